@@ -28,3 +28,18 @@ def test_a_rate_that_the_bridge_can_make_is_taken(baud):
 def test_an_impossible_rate_is_refused_with_one_that_works(bridge, baud, message):
     with pytest.raises(Mark1Error, match=message):
         bridge.baud_at(48e6, baud)
+
+
+@pytest.mark.parametrize("bridge", [FT231X, FT2232H])
+@pytest.mark.parametrize("clock_hz", [17e6, 39e6, 85e6])
+@pytest.mark.parametrize("baud", [2_600_000, 4_875_000, 7_000_000, 20_000_000])
+def test_a_suggested_rate_suits_both_the_bridge_and_the_clock(bridge, clock_hz, baud):
+    try:
+        rate = bridge.baud_at(clock_hz, baud)
+    except Mark1Error as error:
+        rate = int(str(error).split()[-1])
+    assert bridge.baud_at(clock_hz, rate) == rate
+
+
+def test_an_ftdi_bridge_divides_by_one_and_a_half():
+    assert FT231X.baud_at(85e6, 2_000_000) == 2_000_000

@@ -21,32 +21,35 @@ class Bridge:
     ftdi_base: int | None = None
     """The rate that an FTDI part divides down."""
 
-    def check(self, baud: int) -> None:
-        if baud < LOWEST_BAUD:
-            raise Mark1Error(f"--baud must be at least {LOWEST_BAUD}, not {baud}")
-        if self.ftdi_base is None:
-            return
-        # The divisor is 1, or 2 and up in eighths.
-        divisors = (1, max(2, round(8 * self.ftdi_base / baud) / 8))
-        nearest = min((self.ftdi_base / d for d in divisors), key=lambda rate: abs(rate - baud))
-        if abs(nearest / baud - 1) > TOLERANCE:
-            raise Mark1Error(
-                f"this board's USB bridge cannot make {baud} baud: "
-                f"the nearest rate is --baud {round(nearest)}"
-            )
-
     def baud_at(self, clock_hz: float, chosen: int | None = None) -> int:
         """The user's chosen rate, or else the fastest that both the bridge and the clock allow."""
         limit = int(clock_hz / CLOCKS_PER_BIT)
         if chosen is None:
             return max(b for b in (self.baud, *SLOWER_BAUDS) if b <= min(limit, self.baud))
-        self.check(chosen)
+        if chosen < LOWEST_BAUD:
+            raise Mark1Error(f"--baud must be at least {LOWEST_BAUD}, not {chosen}")
+        nearest = self._nearest(chosen, limit)
         if chosen > limit:
             raise Mark1Error(
                 f"{chosen} baud is too fast for a clock of {clock_hz / 1e6:g} MHz, since a bit "
-                f"takes {CLOCKS_PER_BIT} cycles: lower --baud to {limit} or less"
+                f"takes {CLOCKS_PER_BIT} cycles: lower --baud to {nearest}"
+            )
+        if abs(nearest / chosen - 1) > TOLERANCE:
+            raise Mark1Error(
+                f"this board's USB bridge cannot make {chosen} baud: "
+                f"the nearest rate is --baud {nearest}"
             )
         return chosen
+
+    def _nearest(self, baud: int, limit: int) -> int:
+        """The rate nearest to `baud` that the bridge can make, up to `limit`."""
+        baud = min(baud, limit)
+        if self.ftdi_base is None:
+            return baud
+        # The divisor is 1, 1.5, or 2 and up in eighths.
+        eighths = max(16, 8 * self.ftdi_base // baud)
+        rates = [round(8 * self.ftdi_base / n) for n in (8, 12, eighths, eighths + 1)]
+        return min((rate for rate in rates if rate <= limit), key=lambda rate: abs(rate - baud))
 
 
 FT2232H = Bridge((0x0403, 0x6010), baud=3_000_000, ftdi_base=12_000_000)
