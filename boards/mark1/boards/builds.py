@@ -69,9 +69,10 @@ def make_flow(planned: Estimate, most_mhz: float, baud: int | None = None) -> "F
     from mark1.gateware import SerialDevice
 
     from .flow import Flow
+    from .platforms import oscillator_mhz
 
     board = planned.board
-    pll = fastest_pll(board.chip.family, _oscillator_mhz(board), most_mhz)
+    pll = fastest_pll(board.chip.family, oscillator_mhz(board), most_mhz)
     device = SerialDevice(
         planned.design,
         planned.geometry,
@@ -80,18 +81,6 @@ def make_flow(planned: Estimate, most_mhz: float, baud: int | None = None) -> "F
         store=board.store,
     )
     return Flow(device, board, pll)
-
-
-def _oscillator_mhz(board: FpgaBoard) -> float:
-    """The default clock's frequency, once the platform is known to have what a build asks of it."""
-    platform = board.platform()
-    for name in [platform.default_clk, "uart", *["spi_flash_4x"] * board.store]:
-        if (name, 0) not in platform.resources:
-            raise Mark1Error(
-                f"board {board.name} has no pins for {name or 'a default clock'}: "
-                "add that resource to its platform()"
-            )
-    return float(platform.default_clk_frequency) / 1e6
 
 
 def _make(

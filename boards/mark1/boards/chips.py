@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mark1.spec.errors import choose
+
 CELLS = "logic cells"
 BLOCK_RAMS = "block RAMs"
 SPRAMS = "SPRAMs"
@@ -22,6 +24,9 @@ class Chip:
     """Logic cells: 4-input LUTs."""
     block_rams: int
     sprams: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "family", choose("family", self.family, Family))
 
 
 UP5K = Chip("iCE40UP5K", Family.ICE40, cells=5280, block_rams=30, sprams=4)

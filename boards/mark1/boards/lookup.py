@@ -2,13 +2,26 @@
 
 import importlib
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from types import UnionType
 
-from mark1.spec import Mark1Error
+from mark1.spec import Geometry, Mark1Error
 
 from .board import FpgaBoard
+from .bridges import Bridge
 from .catalog import BOARDS
 from .chips import Chip
+from .programmer import Programmer
+
+_ATTRIBUTES: dict[str, tuple[type | UnionType, str]] = {
+    "chip": (Chip, "one from mark1.boards.chips"),
+    "clock_mhz": (int | float, "a number"),
+    "bridge": (Bridge, "a mark1.boards.Bridge"),
+    "programmer": (Programmer | None, "a mark1.boards.Programmer"),
+    "leds": (Sequence, "a tuple of numbers"),
+    "widest": (Geometry, "a mark1.spec.Geometry"),
+}
 
 
 def find_board(name: str) -> FpgaBoard:
@@ -37,6 +50,7 @@ def find_board(name: str) -> FpgaBoard:
     board = kind()
     # Commands that mark1 suggests must name the board in a way that finds it again.
     board.name = name
-    if not isinstance(getattr(board, "chip", None), Chip):
-        raise Mark1Error(f"board {name} needs a chip: set it to one from mark1.boards.chips")
+    for attribute, (wanted, remedy) in _ATTRIBUTES.items():
+        if not isinstance(getattr(board, attribute, None), wanted):
+            raise Mark1Error(f"board {name} has no valid {attribute}: set it to {remedy}")
     return board
