@@ -42,5 +42,6 @@ def run(args: argparse.Namespace) -> None:
     print(*done.files, sep="\n")
     for note in done.notes:
         say(note)
-    say(f"Exported design {done.design.name} as module {args.name}. To test it:")
-    say(f"  cd {shlex.quote(str(args.out))} && iverilog *.v && vvp a.out")
+    say(f"Exported design {done.design.name} as module {args.name}. To test it in Icarus Verilog:")
+    sources = f"{args.name}.v {args.name}_tb.v"
+    say(f"  cd {shlex.quote(str(args.out))} && iverilog {sources} && vvp a.out")

@@ -43,6 +43,12 @@ def test_a_design_becomes_one_module_that_passes_its_testbench_and_lint(workplac
     assert (exported("--design odd.toml --name my_core") / "my_core.v").read_text() == verilog
 
 
+def test_the_printed_command_tests_that_core_and_no_other_file_in_its_folder(workplace):
+    (exported("--design tiny.toml --name other") / "other.v").write_text("broken")
+    command = mark1("export --design tiny.toml --out core").err.splitlines()[-1]
+    assert shell(command, Path()).stdout == "PASS\n"
+
+
 @pytest.mark.parametrize("options", ["", "--frozen", "--encoder", "--frozen --encoder float32"])
 def test_a_model_starts_trained(trained, options):
     folder = exported(f"--design tiny.model {options}")

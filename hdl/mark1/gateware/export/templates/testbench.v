@@ -1,6 +1,6 @@
 // {{ mark }}: a test of {{ name }}.v, which prints PASS or FAIL.
 //
-//   iverilog *.v && vvp a.out
+//   iverilog {{ name }}.v {{ name }}_tb.v && vvp a.out
 //
 // It sends samples under random stalls, among them a packet that is too short and one that is too
 // long, and compares answers, counters and weights with what the golden model gave.
