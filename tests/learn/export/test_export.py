@@ -14,7 +14,7 @@ from mark1.gateware.export.register_map import REGISTER_MAP
 from mark1.learn import load_model
 from mark1.learn.export.vectors import make_vectors
 from mark1.spec import Geometry, Layout, design_to_toml
-from mark1.spec.registers import weight_address
+from mark1.spec.registers import ADAPTER_BASE, weight_address
 from tests.designs import TINY, random_design
 from tests.exports import lint, run_testbench, shell
 from tests.runs import TRAIN, mark1
@@ -189,6 +189,11 @@ def test_weights_in_spram_are_not_preloaded(deep, monkeypatch):
 
 
 def test_the_manual_lists_every_register():
-    manual = (Path(__file__).parents[3] / "docs/embedding.md").read_text()
+    docs = Path(__file__).parents[3] / "docs"
+    embedding, protocol = ((docs / f"{p}.md").read_text("utf-8") for p in ("embedding", "protocol"))
     for entry in REGISTER_MAP:
-        assert f"| `0x{entry.offset:03x}` | {entry.name} | {entry.access} |" in manual
+        if entry.word < ADAPTER_BASE:
+            name = re.sub("_(LOW|HIGH)$", "", entry.name)
+            assert re.search(rf"`0x{entry.word:02x}`[^|]*\| {name} \|", protocol)
+        else:
+            assert f"| `0x{entry.offset:03x}` | {entry.name} | {entry.access} |" in embedding
