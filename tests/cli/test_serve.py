@@ -55,7 +55,7 @@ def test_a_board_that_vanishes_is_named_and_the_run_resumes(server):
     server.kill()
     said = client.communicate()[1]
     assert client.returncode == 1
-    assert "unplugged" in said
+    assert "unplugged" in said and said.count("--resume") == 1
     assert "Traceback" not in said
     resumed = result_of("train stripes --resume cut.mark1 --on model")
     assert resumed["weights_sha256"] == result_of(f"{TRAIN} --epochs 30")["weights_sha256"]

@@ -135,6 +135,14 @@ def test_a_reset_is_noticed_and_nothing_is_learned_after_it(device):
     assert not Board(Link(device), TINY).read_weights().any()
 
 
+def test_a_lost_device_does_not_offer_a_checkpoint_that_only_train_has(device):
+    board = Board(Link(device), TINY)
+    device.reset()
+    with pytest.raises(LinkError, match="check its power") as raised:
+        board.read_weights()
+    assert "--resume" not in str(raised.value)
+
+
 def test_a_second_connection_ends_the_first(device):
     first = Board(Link(device), TINY)
     Link(device)

@@ -75,6 +75,7 @@ def test_an_unplugged_board_raises_and_leaves_the_weights_that_were_last_fetched
     live.partial_fit(X, Y)
     server.kill()
     server.wait()
-    with pytest.raises(LinkError):
+    with pytest.raises(LinkError) as raised:
         live.predict(X)
+    assert "--resume" not in str(raised.value)
     np.testing.assert_array_equal(live.weights_, fetched)

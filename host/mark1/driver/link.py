@@ -200,8 +200,9 @@ class Link:
         )
 
     def _lost_connection(self, connection: int) -> LinkError:
-        what = "taken over by another host" if connection else "reset or reflashed"
-        return LinkError(
-            f"{self.name} was {what} in mid-run, so its weights are gone: "
-            "go on from the last checkpoint with --resume"
+        what, remedy = (
+            ("taken over by another host", "close the other program")
+            if connection
+            else ("reset or reflashed", "check its power, and that no programmer is running")
         )
+        return LinkError(f"{self.name} was {what} in mid-run, so its weights are gone: {remedy}")

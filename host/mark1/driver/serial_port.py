@@ -62,7 +62,8 @@ class SerialStream:
             ) from error
         except OSError as error:
             raise LinkError(
-                f"{self._path} was unplugged: plug it in again, and go on with --resume"
+                f"{self._path} was unplugged: plug it in again, and flash it again if it was "
+                "loaded into RAM"
             ) from error
 
 

@@ -108,7 +108,7 @@ class Store:
             elif polls > _FEWEST_POLLS and time.monotonic() > deadline:
                 raise StoreError(
                     f"the sample store of {self._link.name} stopped after {done:,} of "
-                    f"{remaining:,} samples: reset the board, and go on with --resume"
+                    f"{remaining:,} samples: reset the board"
                 )
             last = now
         self._link.exchange([*DESELECT, register_write(Register.MODE, 1)])
