@@ -9,7 +9,7 @@ import pytest
 
 from mark1 import boards, driver
 from mark1.driver import Board, Link, LinkError
-from mark1.learn import load_design
+from mark1.learn import load_design, open_learner
 from mark1.sim import VirtualBoard, toolchain
 from tests.designs import TINY
 from tests.runs import TRAIN, mark1, refusal, result_of, stripes, write_idx
@@ -104,6 +104,15 @@ def test_a_missing_board_is_never_replaced_by_the_model(usb):
     assert "ttyB is silent" in refusal("train stripes --on board --baud 9600")
     usb.clear()
     assert "no supported board is plugged in" in refusal("train stripes --on board")
+
+
+def test_a_boards_name_after_on_is_told_from_a_port(workplace):
+    assert "--board ice40-hx8k to simulate it" in refusal("train stripes --on ice40-hx8k")
+
+
+def test_a_learner_opens_on_a_design_by_its_name_or_file(workplace):
+    assert open_learner("model", "digits").design.name == "digits"
+    assert open_learner("model", Path("tiny.toml")).design.fingerprint == TINY.fingerprint
 
 
 def test_a_design_that_does_not_fit_the_named_board_is_refused(workplace):

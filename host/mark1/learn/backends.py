@@ -18,6 +18,7 @@ from mark1.spec import (
     stock_design,
 )
 
+from .designs import load_design
 from .learner import Learner, ignore
 
 if TYPE_CHECKING:
@@ -132,13 +133,15 @@ class BackEnd:
 
 def open_learner(
     on: str,
-    design: Design,
+    design: Design | str | Path,
     *,
     board: str | None = None,
     baud: int | None = None,
     announce: Announce = ignore,
 ) -> Learner:
     """A learner on `model`, `sim`, `board` or a serial port. Close it when you are done."""
+    if not isinstance(design, Design):
+        design = load_design(design)
     back_end = BackEnd(on, board=board, baud=baud, announce=announce)
     try:
         return back_end.open(design)
@@ -161,6 +164,11 @@ def _design_options(design: Design) -> list[str]:
 def _connect(on: str, baud: int | None, choose_port: ChoosePort) -> tuple[str, "Link"]:
     from mark1.driver import LinkError, find_ports, open_serial
 
+    if on.lower() in boards.BOARDS:
+        raise LinkError(
+            f"{on} is a kind of board, not a port: use --on board for one that is plugged in, "
+            f"or --board {on} to simulate it"
+        )
     bauds = (baud,) if baud else boards.known_bauds()
     if on != "board":
         try:
