@@ -34,6 +34,12 @@ def test_the_page_has_every_picture_and_fetches_nothing():
     assert "<script" not in page and "url(" not in page
 
 
+def test_json_gives_the_pages_path():
+    trained()
+    assert result_of("report stripes.mark1 --out page.html") == {"report": "page.html"}
+    assert Path("page.html").is_file()
+
+
 def test_the_worst_mistakes_are_mistakes_with_the_largest_lead_first():
     findings = trained().findings
     _, labels, answers, leads = findings.mistakes.T
