@@ -49,6 +49,12 @@ def test_a_window_longer_than_any_run_is_refused(log):
         load(log, window=101)
 
 
+def test_a_window_that_leaves_one_class_is_named_as_the_cause(log):
+    log.write_text(log.read_text() + "2,1,lab,1,run\n")
+    with pytest.raises(DataError, match=r"(?s)only one class.*'walk': no run of theirs is 101"):
+        load(log, window=101)
+
+
 @pytest.mark.parametrize(
     ("width", "order", "span", "expected"),
     [

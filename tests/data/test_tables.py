@@ -141,11 +141,16 @@ def test_a_bad_table_gets_a_message_that_names_the_cause(write, text, message):
         ("birds.csv", {"hop": 2}, "give --window too"),
         ("birds.xlsx", {}, "damaged"),
         ("birds.xls", {}, "save it as .xlsx"),
+        ("birds.mark1", {}, "is a model, not data"),
     ],
 )
 def test_a_wrong_option_or_format_is_refused(write, name, options, message):
     with pytest.raises(DataError, match=message):
         load(write(CLEAN, name), **options)
+
+
+def test_the_label_may_be_a_columns_number(write):
+    assert load(write(CLEAN), label=3).classes == ("east", "north bay")
 
 
 def test_too_many_cells_are_refused(write, monkeypatch):

@@ -49,7 +49,7 @@ def read_folder(root: Path, *, labelled: bool) -> tuple[Images, Array | None, tu
         )
     others = sorted(set(files) - set(images))
     what = "are not images in a class's folder" if labelled else "are not images"
-    notes = (f"Left out {len(others)} file(s) that {what}: {listed(others, 3)}.",) * bool(others)
+    notes = (f"Left out {len(others)} file(s) that {what} ({listed(others, 3)}).",) * bool(others)
     labels = np.array([file.parts[0] for file in images], object) if labelled else None
     return read_images(root, images), labels, notes
 

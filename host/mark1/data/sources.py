@@ -34,7 +34,7 @@ _OTHER_FORMATS = {
 def load(
     source: str | Path,
     *,
-    label: str | None = None,
+    label: str | int | None = None,
     window: int | None = None,
     hop: int | None = None,
     announce: Announce = lambda _: None,
@@ -42,8 +42,15 @@ def load(
     """Labelled data to train on: `digits`, `mnist`, `fashion-mnist` or a path."""
     if window is None and hop is not None:
         raise DataError("--hop is the step between windows: give --window too")
-    dataset = _dataset(source, _Reader(label, window, hop).read(source, announce))
-    check_classes(dataset)
+    reader = _Reader(None if label is None else str(label), window, hop)
+    dataset = _dataset(source, reader.read(source, announce))
+    try:
+        check_classes(dataset)
+    except DataError as error:
+        # What was left out may be the cause.
+        for note in dataset.notes:
+            error.add_note(note)
+        raise
     return replace(dataset, notes=dataset.notes + spelling_notes(dataset.classes))
 
 
@@ -137,6 +144,11 @@ class _Reader:
         if suffix in (".npz", ".npy"):
             replace(self, label=None)._refuse_table_options(path)
             return [_Part(*part) for part in read_npz(path, self.label, self._kind)]
+        if suffix == ".mark1":
+            raise DataError(
+                f"{path} is a model, not data: give the data here, and the model to --resume, "
+                "--design or mark1 predict"
+            )
         if suffix in _OTHER_FORMATS:
             raise DataError(
                 f"mark1 does not read {suffix} files such as {path}: {_OTHER_FORMATS[suffix]}"
