@@ -14,7 +14,7 @@ STRIPES = "stripes --design tiny.toml --stencils 12 --taps 5 --batches 60"
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    furnish(tmp_path, count=100)
+    furnish(tmp_path, count=500)
     Path("xor.csv").write_text("a,b,y\n0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n")
 
 
@@ -74,6 +74,35 @@ def strokes():
     write_idx(Path("strokes"), pictures, np.arange(40) % 10)
 
 
+@pytest.fixture
+def garments():
+    pictures = np.zeros((40, 28, 28))
+    pictures[:, 3:25, 5:23] = np.random.default_rng(0).integers(30, 256, (40, 22, 18))
+    write_idx(Path("garments"), pictures, np.arange(40) % 10)
+
+
+@pytest.mark.parametrize(
+    ("line", "s_bits", "learning"),
+    [
+        ("strokes", 1, "conjunctions of at most 16 taps from 32 samples, distorted at random\n"),
+        (
+            "strokes --no-conjunctions --distortion 0",
+            1,
+            "sums of at most 12 taps from 32 samples\n",
+        ),
+        ("garments", 3, "sums of at most 12 taps from 32 samples\n"),
+        ("garments --conjunctions", 1, "conjunctions of at most 16 taps from 32 samples\n"),
+        ("garments --board icebreaker", 1, "conjunctions of at most 16 taps from 32 samples\n"),
+    ],
+)
+def test_the_images_decide_the_kind_of_wiring(line, s_bits, learning, strokes, garments):
+    status, _, err = mark1(f"wire {line} --batches 2 --out wired.toml")
+    assert status == 0
+    assert learning in err
+    design = read_design(Path("wired.toml"))
+    assert (design.s_bits, design.is_conjunctive) == (s_bits, "conjunctions of" in learning)
+
+
 def test_a_board_sizes_the_design(strokes):
     result_of("wire strokes --board ice40-hx8k --batches 2 --out wired.toml")
     design = read_design(Path("wired.toml"))
@@ -88,6 +117,8 @@ def test_a_board_sizes_the_design(strokes):
         ("digits --conjunctions --out w.toml", "conjunctions need 1-bit S-units"),
         ("xor.csv --stencils 0 --out w.toml", "stencils must be a whole number from 1"),
         ("xor.csv --price nan --out w.toml", "price must be from 0 to 1"),
+        ("strokes --distortion 9 --out w.toml", "distortion must be from 0 to 3"),
+        ("xor.csv --test xor.csv --distortion 1 --out w.toml", "leave --distortion out"),
         ("xor.csv --test absent.csv --out w.toml", "absent.csv"),
         ("xor.csv --out w.txt", "end its name in .toml"),
         ("xor.csv --out absent/w.toml", "cannot write absent/w.toml"),

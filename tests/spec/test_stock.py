@@ -11,6 +11,9 @@ FINGERPRINTS = {
     "mnist": 0x0B5D72CEF5479C7F,
     "mnist-large": 0x4D1191646DD316F7,
     "fashion": 0xE198298C781622E4,
+    "mnist-learned-tiny": 0x48A4B8BE2E4B456B,
+    "mnist-learned": 0x06ED394702BF1BA9,
+    "mnist-learned-large": 0x128BCF6BC51063A6,
 }
 
 
@@ -42,4 +45,4 @@ def test_the_fast_designs_are_conjunctive_and_quick_to_scan(name, positions, cyc
 def test_learned_designs_spell_out_their_stencils_for_the_mnist_retina(name):
     design = stock_design(name)
     assert (design.wiring, design.retina, design.r_units) == (None, (28, 28), 10)
-    assert design.is_conjunctive == ("--conjunctions" in LEARNED[name])
+    assert design.is_conjunctive

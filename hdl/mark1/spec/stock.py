@@ -107,8 +107,9 @@ def _fashion() -> Design:
 
 
 LEARNED = {
-    "mnist-learned-tiny": "--conjunctions --board ice40-hx8k",
+    "mnist-learned-tiny": "--board ice40-hx8k",
     "mnist-learned": "--stencils 128",
+    "mnist-learned-large": "--stencils 512",
 }
 """Each is the file that `mark1 wire mnist` wrote, given these options."""
 

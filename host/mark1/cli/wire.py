@@ -17,16 +17,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("data", metavar="DATA", help="as for `mark1 train`")
     add("--out", type=Path, required=True, metavar="FILE.toml", help="the design file to write")
     add("--stencils", type=int, metavar="N", help="default: 128, or as many as fit the board")
-    add("--taps", type=int, metavar="N", help="the most in a stencil (default: 12; an AND, 8)")
+    add("--taps", type=int, metavar="N", help="the most in a stencil (default: 12; an AND, 16)")
     add(
         "--conjunctions",
-        action="store_true",
-        help="learn plain ANDs, which take far less logic than weighted sums",
+        action=argparse.BooleanOptionalAction,
+        help="learn plain ANDs, or weighted sums (default: ANDs for handwriting)",
     )
-    add("--price", type=float, metavar="X", help="the loss for an active A-unit (default: 0.00003)")
+    add(
+        "--price",
+        type=float,
+        metavar="X",
+        help="the loss for an active A-unit (default: 0.00002; an AND, 0.00006)",
+    )
+    add(
+        "--distortion",
+        type=float,
+        metavar="X",
+        help="how far to move images about, 0 to 3 (default: 1 for handwriting, else 0)",
+    )
     add("--design", metavar="NAME|FILE", help="keep all of this design but its stencils")
     add("--board", help="keep within this board")
-    add("--batches", type=int, metavar="N", help="steps of 64 samples (default: about 8 epochs)")
+    add("--batches", type=int, metavar="N", help="steps of 64 samples (default: 8 to 20 epochs)")
     add("--seed", type=int, default=0, metavar="N", help="sets the start, the order and the split")
     options.add_json(parser)
 

@@ -33,7 +33,7 @@ _PHOTO_PLANES = 8
 _DIGITS_WHITE = 16
 """The level of full ink in scikit-learn's digits, which the stock design's threshold suits."""
 _SMALLER = {"mnist": ("mnist-small", "mnist-tiny")}
-_STROKE_INK = 0.3
+STROKE_INK = 0.3
 """Handwriting inks less of its frame than this, and silhouettes more."""
 _CLEAR_GAIN = 0.9
 """A less plain encoding is taken only if it cuts the probe's loss to this share."""
@@ -47,7 +47,7 @@ def derive_images(train: Dataset, fits: Fits | None) -> tuple[Design, ImageEncod
         return design, *fit_images(train, design)
     frames = _frames(_blank_encoder(train.inputs, _FRAME, Framing.INK), sample.inputs)
     if _is_prepared(train.inputs, frames):
-        design = _stock("mnist" if (frames > 20).mean() < _STROKE_INK else "fashion", classes, fits)
+        design = _stock("mnist" if (frames > 20).mean() < STROKE_INK else "fashion", classes, fits)
         return design, *fit_images(train, design)
     tried = []
     for design in (

@@ -45,7 +45,14 @@ TRAIN, TEST = motifs(600, 0), motifs(300, 1)
 def learned(frame=FRAME, taps=9, conjunctions=False, batches=250, price=0, seed=0):
     budget = Budget(24, taps, conjunctions)
     stencils = learn_stencils(
-        frame, budget, TRAIN, batches=batches, price=price, seed=seed, watcher=Watcher()
+        frame,
+        budget,
+        TRAIN,
+        batches=batches,
+        price=price,
+        distortion=0,
+        seed=seed,
+        watcher=Watcher(),
     )
     return replace(frame, wiring=None, stencils=stencils)
 

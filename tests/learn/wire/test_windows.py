@@ -42,3 +42,22 @@ def test_the_gathered_windows_are_those_that_gave_the_maxima(seed):
     gathered = windows.gather(pictures, winners, amounts)
     drives = excess + thresholds[:, None, None]
     assert np.array_equal((gathered * coefficients).sum(1), (amounts * drives).sum((1, 2)))
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("count", [5, 64, 70])
+def test_packed_conjunctions_agree_with_the_sums(seed, count):
+    rng = np.random.default_rng(seed)
+    design, _ = random_design(seed)
+    design = replace(design, activation=Activation())
+    windows = Windows(design)
+    coefficients = np.sign(dense(design)[0])
+    coefficients[~coefficients.any(1), 0] = 1
+    thresholds = (coefficients > 0).sum(1)
+    pictures = rng.integers(2, size=(count, *design.retina), dtype=np.uint8)
+    excess, winners = windows.pool_conjunctions(pictures, coefficients)
+    assert np.array_equal(excess, windows.pool(pictures, coefficients, thresholds)[0].clip(-2))
+    amounts = ((excess > -2) * rng.integers(1, 9, excess.shape)).astype(np.float32)
+    gathered = windows.gather(pictures, winners, amounts)
+    drives = excess + thresholds[:, None, None]
+    assert np.array_equal((gathered * coefficients).sum(1), (amounts * drives).sum((1, 2)))

@@ -12,43 +12,50 @@ from ..learner import Samples, Vector
 from ..loop import Watcher
 from ..rule_defaults import spread_sample
 from .adam import Adam, Floats
+from .distortions import Distortions
 from .hidden import Budget, Conjunctions, HiddenLayer, WeightedSums
 
 BATCH = 64
 _DRAWN_BATCHES = 50
-_OUTPUT_RATE = 0.02
-_OUTPUT_DECAY = 0.1
-_DROPOUT = 0.5
-_FULL_DROPOUT_UNITS = 2048
+_OUTPUT_RATE = 5
+"""Over the root of units x steps. Any faster, and a few stencils take over while the rest die."""
+_OUTPUT_DECAY = 6
+"""The sum of every step's weight decay."""
+_DROPOUT = 0.25
+_PLENTY_OF_UNITS = 2048
+_UNHURRIED_BATCHES = 7500
+"""A shorter run must move its taps faster."""
 _ATTEMPTED_UNITS = 64
 """A layer of few A-units often sticks in a poor minimum, so it gets this many over all attempts."""
 
 
-def default_batches(samples: int) -> int:
-    """Eight epochs' worth, but enough for a small set to settle."""
-    return min(max(min(300 + 4 * samples, 1500), 8 * samples // BATCH), 20_000)
+def default_batches(samples: int, *, distorted: bool) -> int:
+    """Some epochs' worth, but enough for a small set to settle. Distorted samples last longer."""
+    epochs = 20 if distorted else 8
+    return min(max(min(300 + 4 * samples, 1500), epochs * samples // BATCH), 20_000)
 
 
 class _Network:
-    def __init__(self, layer: HiddenLayer, units: int, classes: int) -> None:
+    def __init__(self, layer: HiddenLayer, units: int, classes: int, batches: int) -> None:
         self.layer = layer
         self._weights = np.zeros((units, classes), np.float32)
         self._biases = np.zeros(classes, np.float32)
         self._optimisers = Adam(self._weights), Adam(self._biases)
-        # Dropout spreads the evidence over many A-units, which is what the margin rule feeds on.
-        self._dropout = _DROPOUT * min(1, math.sqrt(units / _FULL_DROPOUT_UNITS))
-        # Few units need large weights to be sure of anything.
-        self._rate = _OUTPUT_RATE * max(1, (_FULL_DROPOUT_UNITS / units) ** 0.25)
-        self._decay = _OUTPUT_DECAY * min(1, units / _FULL_DROPOUT_UNITS)
+        # Dropout and decay spread the evidence over many A-units, which the margin rule feeds on.
+        plenty = min(1, units / _PLENTY_OF_UNITS)
+        self._dropout = _DROPOUT * math.sqrt(plenty)
+        self._rate = _OUTPUT_RATE / math.sqrt(units * batches)
+        self._decay = min(0.1, _OUTPUT_DECAY * plenty / batches)
+        self._haste = max(1, math.sqrt(_UNHURRIED_BATCHES / batches))
 
     def learn(
         self, batch: Samples, shares: Floats, price: float, done: float, rng: np.random.Generator
     ) -> Floats:
         """One step. Gives the probability that each sample's class was denied."""
-        values, backward = self.layer.forward(batch.pictures, done)
-        kept = (rng.random(values.shape, np.float32) >= self._dropout) / np.float32(
-            1 - self._dropout
-        )
+        values, backward = self.layer.forward(batch.pictures)
+        lots = rng.bit_generator.random_raw(values.size // 8).view(np.uint8).reshape(values.shape)
+        kept = (lots >= round(256 * self._dropout)).astype(np.float32)
+        kept *= 1 / (1 - self._dropout)
         values *= kept
         by_score = softmax(values.T @ self._weights + self._biases, axis=1)
         truth = np.arange(len(batch)), batch.labels
@@ -57,10 +64,13 @@ class _Network:
         by_score *= shares[:, None]
 
         pace = (1 + math.cos(math.pi * done)) / 2
-        backward(self._weights @ by_score.T * kept + price * shares, pace)
+        by_value = self._weights @ by_score.T
+        by_value *= kept
+        by_value += price * shares
+        backward(by_value, pace * self._haste)
         self._optimisers[0].descend(values @ by_score, pace * self._rate)
         self._optimisers[1].descend(by_score.sum(0), pace * self._rate)
-        self._weights *= 1 - pace * self._rate * self._decay
+        self._weights *= 1 - pace * self._decay
         return misses
 
     def mistakes(self, samples: Samples) -> int:
@@ -91,15 +101,20 @@ def learn_stencils(
     *,
     batches: int,
     price: float,
+    distortion: float,
     seed: int,
     watcher: Watcher,
 ) -> tuple[Stencil, ...]:
     """Stencils for `frame`'s retina, window, cells and activation; its own are ignored.
 
-    The loss is the cross-entropy plus `price` for each active A-unit.
+    The loss is the cross-entropy plus `price` for each active A-unit. `distortion` is how far
+    the pictures are moved about, if they are images.
     """
+    # Once glibc has freed one block this large, it keeps each step's arrays' pages for the next.
+    np.empty(30 << 20, np.uint8)
     rng = np.random.default_rng(seed)
     units = budget.stencils * frame.cell_count
+    distort = Distortions(frame.retina, distortion, rng) if distortion else np.asarray
 
     def attempt(stage: str) -> _Network:
         layer = (
@@ -107,11 +122,11 @@ def learn_stencils(
             if budget.conjunctions
             else WeightedSums(frame, budget, rng, spread_sample(samples.pictures))
         )
-        network = _Network(layer, units, frame.classes)
+        network = _Network(layer, units, frame.classes, batches)
         misses = np.ones(len(samples), np.float32)
         watcher.stage(stage, 0, batches * BATCH)
         for step, (drawn, shares) in zip(range(batches), _hard_batches(misses, rng), strict=False):
-            batch = Samples(samples.pictures[drawn], samples.labels[drawn])
+            batch = Samples(distort(samples.pictures[drawn]), samples.labels[drawn])
             misses[drawn] = network.learn(batch, shares, price, step / batches, rng)
             watcher.advance(BATCH)
         return network

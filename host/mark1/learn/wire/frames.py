@@ -16,9 +16,7 @@ from ..backends import BackEnd
 from .hidden import MAX_LEVEL, Budget
 
 DEFAULT_STENCILS = 128
-WEIGHTED_TAPS, CONJUNCTION_TAPS = 12, 8
-_WIDEST_WINDOW = 9
-_CELL_SIDE = 4
+WEIGHTED_TAPS, CONJUNCTION_TAPS = 12, 16
 _NUMBER_BITS = 6
 _MOST_COLUMNS = 2048
 _TESTS = (16, 16)
@@ -31,15 +29,21 @@ def frames_for(train: Dataset, back_end: BackEnd) -> list[Design]:
         frame = _table_frame(train.inputs, len(train.classes))
         return [replace(frame, weight_bits=bits) for bits in (12, 8)]
     lean = data.derive(train, None, back_end.fits if back_end.board else None)[0]
-    rich = _with_stencils(lean, _ANY)
-    if lean.training.pixel_threshold is not None:
-        rows, columns = (min(side, _WIDEST_WINDOW) for side in lean.window)
-        rich = replace(rich, window=(rows, columns))
-        rich = replace(
-            rich, cells=(rich.positions[0] // _CELL_SIDE, rich.positions[1] // _CELL_SIDE)
-        )
-    widened = replace(_with_stencils(lean, _ANY), weight_bits=8)
-    return [replace(rich, weight_bits=12), replace(rich, weight_bits=8), widened, lean]
+    frame = _with_stencils(lean, _ANY)
+    if not shows_figures(frame):
+        shapes = [frame]
+    elif frame.name.startswith("fashion"):
+        # Silhouettes differ in their shading, which one threshold would lose.
+        shaded = replace(frame.training, pixel_threshold=None)
+        shapes = [replace(frame, s_bits=3, window=(5, 5), cells=(6, 6), training=shaded), frame]
+    else:
+        shapes = [replace(frame, window=(11, 11), cells=cells) for cells in ((3, 3), (4, 2))]
+    return [*(replace(shape, weight_bits=bits) for shape in shapes for bits in (12, 8)), lean]
+
+
+def shows_figures(frame: Design) -> bool:
+    """Whether its S-units tell ink from ground, pixel by pixel."""
+    return frame.s_bits == 1 and frame.training.pixel_threshold is not None
 
 
 def _table_frame(table: Table, classes: int) -> Design:
@@ -67,29 +71,30 @@ def choose(
     *,
     stencils: int | None,
     taps: int | None,
-    conjunctions: bool,
+    conjunctions: bool | None,
 ) -> tuple[Design, Budget]:
     """The first frame and budget that fit the board. The frame holds the costliest such stencils.
 
-    Weight bits and cells go first, then weighted sums give way to conjunctions, and only then,
-    unless their number was given, do stencils go.
+    Figures get conjunctions, which read them as well as weighted sums do in far less logic. Other
+    binary frames get them when no weighted sums fit. Stencils go last, if no number is given.
     """
-    binary = frames[0].s_bits == 1 and frames[0].activation.curve is Curve.STEP
+    binary = [f for f in frames if f.s_bits == 1 and f.activation.curve is Curve.STEP]
     if conjunctions and not binary:
         raise Mark1Error(
             f"conjunctions need 1-bit S-units and the step activation, and this design has "
             f"{frames[0].s_bits}-bit S-units and {frames[0].activation.curve}: "
             "leave --conjunctions out"
         )
-    kinds = [True] if conjunctions else [False, True] if binary else [False]
+    sums = [f for f in frames if conjunctions is False or not (f in binary and shows_figures(f))]
+    choices = [(frame, False) for frame in sums if not conjunctions]
+    choices += [(frame, True) for frame in binary if conjunctions is not False]
 
     def candidates() -> Iterator[tuple[Design, Budget]]:
         for count in [stencils] if stencils else stencil_counts(DEFAULT_STENCILS):
-            for kind in kinds:
-                for frame in frames:
-                    most = taps or (CONJUNCTION_TAPS if kind else WEIGHTED_TAPS)
-                    budget = Budget(count, min(most, frame.window[0] * frame.window[1]), kind)
-                    yield _costliest(frame, budget), budget
+            for frame, kind in choices:
+                most = taps or (CONJUNCTION_TAPS if kind else WEIGHTED_TAPS)
+                budget = Budget(count, min(most, frame.window[0] * frame.window[1]), kind)
+                yield _costliest(frame, budget), budget
 
     for frame, budget in candidates():
         if back_end.fits(frame):

@@ -16,9 +16,11 @@ from .windows import Integers, Windows
 MAX_LEVEL = 3
 """A coefficient is a whole number up to this size, times a power of two for a faint S-unit."""
 _MAX_GAIN_BITS = 4
+_GRID = 24
+"""The grid that gradients are rounded to, in their mean sizes. About one in this many is left."""
 
 Backward = Callable[[Floats, float], None]
-"""Takes the loss's gradient by each A-value, and the share of the full learning rate to use."""
+"""Takes the loss's gradient by each A-value, and a factor on the learning rate."""
 
 
 @dataclass(frozen=True)
@@ -41,20 +43,26 @@ class HiddenLayer(ABC):
     top_level: int
     rate: float
 
-    def __init__(self, frame: Design, budget: Budget, strengths: Floats) -> None:
+    def __init__(
+        self, frame: Design, budget: Budget, rng: np.random.Generator, strengths: Floats
+    ) -> None:
+        self._rng = rng
         self._frame, self._budget, self._windows = frame, budget, Windows(frame)
         self._strengths = strengths
         self._optimiser = Adam(strengths, by_row=True)
         self._gains: Integers = np.ones(self._windows.places, np.int64)
 
-    def forward(self, pictures: Pictures, done: float = 1) -> tuple[Floats, Backward]:
-        """A-values from 0 to 1, as (a_units, samples), with that share of the training `done`."""
-        levels = self._levels(self._taps(done))
+    def forward(self, pictures: Pictures) -> tuple[Floats, Backward]:
+        """A-values from 0 to 1, as (a_units, samples)."""
+        levels = self._levels()
         coefficients = levels * self._gains
-        excess, winners = self._windows.pool(pictures, coefficients, self._thresholds(coefficients))
+        excess, winners = self._pool(pictures, coefficients)
 
         def backward(gradient: Floats, pace: float) -> None:
-            by_drive = gradient.reshape(excess.shape) * self._slopes(excess, levels)
+            by_drive = self._slopes(excess, levels)
+            by_drive *= gradient.reshape(excess.shape)
+            if self._windows.cell_size > 1:
+                by_drive = _thinned(by_drive, self._rng)
             by_threshold = -by_drive.sum((1, 2))
             by_tap = self._windows.gather(pictures, winners, by_drive)
             self._descend(by_tap, by_threshold, levels, pace * self.rate)
@@ -62,7 +70,7 @@ class HiddenLayer(ABC):
         return self._values(excess).reshape(-1, len(pictures)), backward
 
     def stencils(self) -> tuple[Stencil, ...]:
-        coefficients = self._levels(self._budget.taps) * self._gains
+        coefficients = self._levels() * self._gains
         width = self._frame.window[1]
         return tuple(
             Stencil(tuple(Tap(*divmod(at, width), c) for at, c in enumerate(row) if c), threshold)
@@ -71,10 +79,10 @@ class HiddenLayer(ABC):
             )
         )
 
-    def _levels(self, taps: int) -> Integers:
+    def _levels(self) -> Integers:
         """The strongest strengths, rounded. The very strongest is never lost to rounding."""
         sizes = np.abs(self._strengths)
-        taps = min(taps, self._windows.places)
+        taps = min(self._budget.taps, self._windows.places)
         rows = np.arange(len(sizes))[:, None]
         strongest = np.argpartition(-sizes, taps - 1, axis=1)[:, :taps]
         levels = np.zeros(sizes.shape, np.int64)
@@ -83,12 +91,14 @@ class HiddenLayer(ABC):
         levels[empty, sizes[empty].argmax(1)] = 1
         return np.where(self._strengths > 0, levels, -levels)
 
+    def _pool(self, pictures: Pictures, coefficients: Integers) -> tuple[Integers, Integers]:
+        return self._windows.pool(pictures, coefficients, self._thresholds(coefficients))
+
     def _values(self, excess: Integers) -> Floats:
         activation = self._frame.activation
-        return a_unit_value(activation, excess) * np.float32(1 / activation.full_scale)
-
-    def _taps(self, done: float) -> int:
-        return self._budget.taps
+        values = a_unit_value(activation, excess).astype(np.float32)
+        values *= 1 / activation.full_scale
+        return values
 
     @abstractmethod
     def _thresholds(self, coefficients: Integers) -> Integers: ...
@@ -102,17 +112,29 @@ class HiddenLayer(ABC):
         """One step down the gradients by each coefficient and each threshold."""
 
 
-def _ramp_slopes(excess: Integers, half_width: Floats | np.float32) -> Floats:
+def _thinned(amounts: Floats, rng: np.random.Generator) -> Floats:
+    """Rounded at random to a coarse grid: no bias, and few windows are left to be gathered."""
+    grid = np.abs(amounts).mean((1, 2), keepdims=True) * np.float32(_GRID) + np.float32(1e-20)
+    rounded: Floats = amounts * (1 / grid)
+    rounded += rng.random(amounts.shape[1:], np.float32)
+    np.floor(rounded, out=rounded)
+    rounded *= grid
+    return rounded
+
+
+def _ramp_slopes(excess: Integers, half_width: Floats) -> Floats:
     """A step has no slope, so lend it a triangle around its edge."""
-    slopes: Floats = np.maximum(0, half_width - np.abs(excess + np.float32(0.5))) / half_width**2
-    return slopes.astype(np.float32, copy=False)
+    slopes: Floats = np.abs(np.add(excess, 0.5, dtype=np.float32))
+    slopes *= -1 / half_width**2
+    slopes += 1 / half_width
+    return slopes.clip(0, None, out=slopes)
 
 
 class Conjunctions(HiddenLayer):
     """The threshold is the number of excitatory taps, so every tap must be satisfied."""
 
     top_level = 1
-    rate = 0.03
+    rate = 0.007
 
     def __init__(self, frame: Design, budget: Budget, rng: np.random.Generator) -> None:
         shape = budget.stencils, frame.window[0] * frame.window[1]
@@ -121,14 +143,18 @@ class Conjunctions(HiddenLayer):
         for row in strengths:
             first = rng.permutation(len(row))[:4]
             row[first] = (1, -1, 1, -1)[: len(first)]
-        super().__init__(frame, budget, strengths)
+        super().__init__(frame, budget, rng, strengths)
 
     def _thresholds(self, coefficients: Integers) -> Integers:
         thresholds: Integers = np.count_nonzero(coefficients > 0, axis=1)
         return thresholds
 
+    def _pool(self, pictures: Pictures, coefficients: Integers) -> tuple[Integers, Integers]:
+        return self._windows.pool_conjunctions(pictures, coefficients)
+
     def _slopes(self, excess: Integers, levels: Integers) -> Floats:
-        return _ramp_slopes(excess, np.float32(1.5))
+        """One tap can change only an AND that fires, or that fails by one tap."""
+        return (excess >= -1).astype(np.float32)
 
     def _descend(self, by_tap: Floats, by_threshold: Floats, levels: Integers, rate: float) -> None:
         self._optimiser.descend(by_tap + by_threshold[:, None] * (self._strengths > 0), rate)
@@ -139,7 +165,7 @@ class WeightedSums(HiddenLayer):
     """The threshold is learned as a height above the mean drive, so that taps can come and go."""
 
     top_level = MAX_LEVEL
-    rate = 0.15
+    rate = 0.05
     fading = 0.05
     """How fast a place without a tap forgets its gradients."""
 
@@ -147,7 +173,7 @@ class WeightedSums(HiddenLayer):
         self, frame: Design, budget: Budget, rng: np.random.Generator, sample: Pictures
     ) -> None:
         shape = budget.stencils, frame.window[0] * frame.window[1]
-        super().__init__(frame, budget, rng.standard_normal(shape, np.float32))
+        super().__init__(frame, budget, rng, rng.standard_normal(shape, np.float32))
         self._examples = self._windows.one_each(sample, rng)
         self._means, deviations = self._examples.mean(0), self._examples.std(0)
         if frame.s_bits == 1:
@@ -158,23 +184,19 @@ class WeightedSums(HiddenLayer):
         self._gains = 1 << np.rint(np.log2(faintness)).clip(0, _MAX_GAIN_BITS).astype(np.int64)
         # The maximum over many positions needs a higher threshold.
         height = np.sqrt(0.7 * np.log(self._windows.cell_size)) + rng.normal(0, 0.3, shape[0])
-        spreads = self._spreads(self._levels(self._taps(0)))
+        spreads = self._spreads(self._levels())
         self._heights: Floats = (height * spreads).astype(np.float32)
         self._height_optimiser = Adam(self._heights)
 
     def _spreads(self, levels: Integers) -> Floats:
-        """Each drive's standard deviation; for binary S-units, as if each were a coin's toss."""
+        """Each drive's standard deviation; but for numbers, as if its taps were unrelated."""
         coefficients = (levels * self._gains).astype(np.float32)
         spreads: Floats = (
-            np.linalg.norm(coefficients, axis=1) / 2
-            if self._frame.s_bits == 1
+            np.linalg.norm(coefficients, axis=1) * np.float32(self._deviation)
+            if self._frame.s_bits == 1 or self._windows.cell_size > 1
             else (self._examples @ coefficients.T).std(0)
         )
         return spreads
-
-    def _taps(self, done: float) -> int:
-        """Twice the budget at first, and the budget from half way."""
-        return round(self._budget.taps * float(2 ** max(0, 1 - 2 * done)))
 
     def _thresholds(self, coefficients: Integers) -> Integers:
         thresholds: Integers = np.rint(coefficients @ self._means + self._heights).astype(np.int64)
@@ -183,9 +205,7 @@ class WeightedSums(HiddenLayer):
     def _slopes(self, excess: Integers, levels: Integers) -> Floats:
         spreads, activation = self._spreads(levels)[:, None, None], self._frame.activation
         if activation.curve is Curve.STEP:
-            # A table's thresholds must be placed finely; a pooled stencil gains more from reach.
-            width = spreads if self._windows.cell_size > 1 else spreads / 2
-            return _ramp_slopes(excess, np.maximum(1, width))
+            return _ramp_slopes(excess, np.maximum(1, spreads / 2))
         # Wide enough to span a graded curve's rounding, and to reach drives on its flat parts.
         reach = np.maximum(1 << activation.shift, spreads / 2).astype(np.int64)
         rise = self._values(excess + reach) - self._values(excess - reach)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from mark1 import data
 from mark1.data import Dataset, Encoder
-from mark1.data.image_designs import PHOTO
+from mark1.data.image_designs import PHOTO, STROKE_INK
+from mark1.data.image_encoder import ImageEncoder
 from mark1.data.signal_designs import SIGNAL
 from mark1.data.table_designs import TABLE
 from mark1.spec import Design, Mark1Error, design_to_toml
@@ -21,11 +22,11 @@ from ..loop import Run, Watcher
 from ..progress import MAX_SEED, Plan
 from ..wording import counted, describe_design, describe_training
 from .backprop import default_batches, learn_stencils
-from .frames import choose, frames_for
+from .frames import choose, frames_for, shows_figures
 from .remembering import RememberingModel
 from .settings import with_training
 
-DEFAULT_PRICE = 3e-5
+WEIGHTED_PRICE, CONJUNCTION_PRICE = 2e-5, 6e-5
 _MAX_BATCHES = 10**8
 
 
@@ -43,8 +44,9 @@ class WireRequest:
     design: str | None = None
     stencils: int | None = None
     taps: int | None = None
-    conjunctions: bool = False
+    conjunctions: bool | None = None
     price: float | None = None
+    distortion: float | None = None
     batches: int | None = None
     seed: int = 0
 
@@ -55,6 +57,8 @@ class WireRequest:
                 check_int(name, value, 1, most)
         if self.price is not None and not 0 <= self.price <= 1:
             raise Mark1Error(f"price must be from 0 to 1, such as 0.0001, not {self.price:g}")
+        if self.distortion is not None and not 0 <= self.distortion <= 3:
+            raise Mark1Error(f"distortion must be from 0 to 3, such as 1, not {self.distortion:g}")
         if self.out.suffix.lower() != ".toml":
             raise Mark1Error(f"{self.out} would not be read as a design: end its name in .toml")
 
@@ -94,21 +98,25 @@ def wire(request: WireRequest, back_end: BackEnd, watcher: Watcher) -> Wired:
             str(request.test), encoder, whole.classes, label=request.label, announce=announce
         )
     test = data.limit(test.test or test, request.limit, request.seed)
+    samples = _encode(encoder, train)
+    distortion = _distortion(request.distortion, frame, encoder, samples)
     for note in (*whole.notes, *encoder.notes):
         announce(note)
     announce(f"Design: {describe_design(frame)}")
     announce(
         f"Learning {'conjunctions' if budget.conjunctions else 'weighted sums'} of at most "
         f"{counted(budget.taps, 'tap')} from {counted(len(train), 'sample')}"
+        + (", distorted at random" if distortion else "")
     )
 
-    samples = _encode(encoder, train)
+    price = CONJUNCTION_PRICE if budget.conjunctions else WEIGHTED_PRICE
     stencils = learn_stencils(
         frame,
         budget,
         samples,
-        batches=request.batches or default_batches(len(samples)),
-        price=DEFAULT_PRICE if request.price is None else request.price,
+        batches=request.batches or default_batches(len(samples), distorted=bool(distortion)),
+        price=price if request.price is None else request.price,
+        distortion=distortion,
         seed=request.seed,
         watcher=watcher,
     )
@@ -124,7 +132,18 @@ def wire(request: WireRequest, back_end: BackEnd, watcher: Watcher) -> Wired:
     plan = Plan(training=training, seed=request.seed)
     Run(learner, plan, HostFeed(learner, _encode(encoder, train)), watcher=watcher).finish()
     score = HostFeed(learner, _encode(encoder, test)).score(watcher.advance)
-    return Wired(design, 1 - score.loss / score.samples, active_units)
+    return Wired(design, (score.samples - score.loss) / score.samples, active_units)
+
+
+def _distortion(wanted: float | None, frame: Design, encoder: Encoder, samples: Samples) -> float:
+    """By default only strokes are distorted: resampling would spoil finer textures."""
+    plain = isinstance(encoder, ImageEncoder) and len(encoder.planes) == 1
+    if wanted and not plain:
+        raise Mark1Error(
+            "only images with one S-unit for each pixel can be distorted: leave --distortion out"
+        )
+    strokes = plain and shows_figures(frame) and samples.pictures.mean() < STROKE_INK
+    return float(strokes) if wanted is None else wanted
 
 
 def _encode(encoder: Encoder, dataset: Dataset) -> Samples:

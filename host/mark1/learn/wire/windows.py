@@ -14,6 +14,9 @@ from .adam import Floats
 
 Integers = NDArray[np.signedinteger]
 
+_CACHED_BYTES = 1 << 17
+"""Arrays that are passed over many times are cut to this size, to stay in the processor's cache."""
+
 
 class Windows:
     """A design's window positions. A *place* is one S-unit of the window, counted row by row.
@@ -75,6 +78,58 @@ class Windows:
                 np.maximum(best, other, out=best)
         best = best.reshape(len(coefficients), design.cell_count, -1)
         return best >> low_bits, best & ((1 << low_bits) - 1)
+
+    def pool_conjunctions(
+        self, pictures: Pictures, coefficients: Integers
+    ) -> tuple[Integers, Integers]:
+        """`pool` for ANDs, 64 samples to a word. An excess below -2 is given as -2."""
+        count = len(pictures)
+        words = np.zeros((pictures[0].size, -(-count // 64) * 64), np.uint8)
+        words[:, :count] = pictures.reshape(count, -1).T
+        lit = np.packbits(words, axis=1).view(np.uint64).take(self._s_units.swapaxes(0, 1), axis=0)
+        satisfied = np.concatenate([lit, ~lit, np.full_like(lit[:1], ~np.uint64(0))])
+        # A stencil of few taps is filled up with the last row, which nothing can fail.
+        stencils, places = np.nonzero(coefficients)
+        ranks = np.arange(len(stencils)) - np.searchsorted(stencils, stencils)
+        rows = np.full((ranks.max() + 1, len(coefficients)), 2 * self.places)
+        rows[ranks, stencils] = places + self.places * (coefficients[stencils, places] < 0)
+
+        # Whether at most one tap fails, and whether none does, at each position.
+        near, exact = np.empty((2, self.cell_size, len(coefficients), *lit.shape[2:]), np.uint64)
+        run = max(1, _CACHED_BYTES // satisfied[0].nbytes)
+        for at in range(0, len(coefficients), run):
+            none = satisfied[rows[0, at : at + run]]
+            one = none | ~none
+            for row in rows[1:, at : at + run]:
+                tap = satisfied.take(row, axis=0)
+                one &= tap
+                one |= none
+                none &= tap
+            near[:, at : at + run], exact[:, at : at + run] = (
+                one.swapaxes(0, 1),
+                none.swapaxes(0, 1),
+            )
+
+        def unpacked(bits: NDArray[np.uint64]) -> NDArray[np.uint8]:
+            return np.unpackbits(bits.view(np.uint8), axis=-1, count=count)
+
+        fired = np.bitwise_or.reduce(exact)
+        near &= ~fired
+        near |= exact
+        # Each bit of the winner's number is a plane of its own.
+        planes = np.zeros(((self.cell_size - 1).bit_length(), *fired.shape), np.uint64)
+        found = np.zeros_like(fired)
+        for position, best in enumerate(near):
+            first = best & ~found
+            found |= first
+            for bit, plane in enumerate(planes):
+                if position >> bit & 1:
+                    plane |= first
+        winners = np.zeros((*fired.shape[:2], count), np.min_scalar_type(-self.cell_size))
+        for plane in planes[::-1]:
+            winners += winners
+            winners += unpacked(plane).view(np.int8)
+        return (unpacked(fired) + unpacked(found)).view(np.int8) - 2, winners
 
     def gather(self, pictures: Pictures, winners: Integers, amounts: Floats) -> Floats:
         """For each stencil, the sum over its A-units of amount x the window that won."""
