@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+TEST_TOOLS := $(VENV)/.test-tools
 
 .PHONY: demo test test-all lint bench
 
@@ -14,16 +15,20 @@ test: lint
 test-all: lint
 	$(BIN)/pytest -n auto --dist worksteal
 
-lint: $(INSTALLED)
+lint: $(TEST_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED)
+bench: $(TEST_TOOLS)
 	$(BIN)/python -m bench
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(TEST_TOOLS): $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --editable ".[test]"
 	touch $@

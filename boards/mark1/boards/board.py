@@ -48,7 +48,7 @@ class FpgaBoard:
         return Fitting(design, self.chip, store=self.store)
 
     def default_design(self) -> Design:
-        """The most accurate stock MNIST design that fits."""
+        """The most accurate stock MNIST design with random wiring that fits."""
         for name in MNIST_DESIGNS:
             if name in STOCK_NAMES:
                 design = stock_design(name)

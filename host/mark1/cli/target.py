@@ -15,7 +15,7 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     from mark1.boards import BOARDS
 
     parser.add_argument("--board", required=True, help=f"{', '.join(BOARDS)}, or module:Class")
-    options.add_design(parser, "the most accurate stock MNIST design that fits")
+    options.add_design(parser, "the most accurate randomly wired MNIST design that fits")
     parser.add_argument(
         "--baud",
         type=int,

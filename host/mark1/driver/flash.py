@@ -161,8 +161,8 @@ class Flash:
         name = self._link.name
         if not jedec_id:
             raise StoreError(
-                f"{name} has no sample store: train without --store, or use an iCEBreaker or "
-                "a ULX3S"
+                f"{name} has no sample store: train without --store, or use an iCEBreaker, "
+                "a ULX3S or mark1 serve --store"
             )
         known = ", ".join(sorted({part.name for part in PARTS.values()}))
         raise StoreError(

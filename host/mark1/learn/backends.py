@@ -95,7 +95,7 @@ class BackEnd:
         if self.on == "model":
             raise Mark1Error("the golden model has no flash: use --store with --on sim or a board")
         if self.board is not None and not self.board.store:
-            raise Mark1Error(f"{self.board.name} has no sample store: train without --store")
+            raise Mark1Error(f"{self.board.name} has no sample store: leave --store out")
 
     def open(self, design: Design, waves: Path | None = None, *, store: bool = False) -> Learner:
         """The learner, which lasts until the back end is closed. A board may hold old weights."""
