@@ -3,8 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mark1 import boards
+from mark1 import boards, data
 from mark1.spec import read_design, stock_design
+from tests.data.support import scattered
 from tests.designs import TINY
 from tests.runs import furnish, mark1, result_of, write_idx
 
@@ -101,6 +102,16 @@ def test_the_images_decide_the_kind_of_wiring(line, s_bits, learning, strokes, g
     assert learning in err
     design = read_design(Path("wired.toml"))
     assert (design.s_bits, design.is_conjunctive) == (s_bits, "conjunctions of" in learning)
+
+
+def test_scattered_figures_are_wired_and_trained_with_the_same_cropping():
+    random = np.random.default_rng(0)
+    labels = np.arange(80) % 2
+    pictures = [scattered(random, ("ellipse", "rectangle")[label])[..., 0] for label in labels]
+    write_idx(Path("loose"), np.array(pictures), labels)
+    assert result_of("wire loose --stencils 32 --batches 50 --out wired.toml")["test_accuracy"] == 1
+    encoder = data.derive(data.load("loose"), read_design(Path("wired.toml")))[1]
+    assert encoder.framing is data.Framing.CROP
 
 
 def test_a_board_sizes_the_design(strokes):

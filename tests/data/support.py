@@ -4,6 +4,7 @@ import gzip
 import struct
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from mark1.data import Dataset, as_inputs, derive
 from mark1.model import GoldenModel, epoch_order
@@ -41,3 +42,15 @@ def idx_set():
         files[f"{part}-images-idx3-ubyte.gz"] = gzip.compress(idx_bytes(images))
         files[f"{part}-labels-idx1-ubyte.gz"] = gzip.compress(idx_bytes(labels))
     return files
+
+
+def drawing(shape, size=(56, 56), box=(14, 14, 41, 41), ink="white", ground="black"):
+    image = Image.new("RGB", size, ground)
+    getattr(ImageDraw.Draw(image), shape)(box, outline=ink, width=3)
+    return image
+
+
+def scattered(random, shape, **colours):
+    side = random.integers(18, 40)
+    left, top = random.integers(1, 63 - side, 2)
+    return np.asarray(drawing(shape, (64, 64), (left, top, left + side, top + side), **colours))

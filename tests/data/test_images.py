@@ -2,17 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from mark1.data import DataError, Framing, derive, load, load_inputs, split
 from mark1.data.frames import cropped, resample
-from tests.data.support import accuracy, dataset
-
-
-def drawing(shape, size=(56, 56), box=(14, 14, 41, 41), ink="white", ground="black"):
-    image = Image.new("RGB", size, ground)
-    getattr(ImageDraw.Draw(image), shape)(box, outline=ink, width=3)
-    return image
+from tests.data.support import accuracy, dataset, drawing, scattered
 
 
 def save(image, path, **options):
@@ -107,12 +101,6 @@ def test_cropping_centres_the_figure_on_a_square():
     figure = np.zeros((9, 9), np.uint8)
     figure[0, 6:] = 255
     assert np.argwhere(cropped(figure)).tolist() == [[2, 1], [2, 2], [2, 3]]
-
-
-def scattered(random, shape, **colours):
-    side = random.integers(18, 40)
-    left, top = random.integers(1, 63 - side, 2)
-    return np.asarray(drawing(shape, (64, 64), (left, top, left + side, top + side), **colours))
 
 
 def test_figures_anywhere_in_the_image_are_cropped_and_learned():

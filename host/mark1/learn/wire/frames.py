@@ -7,6 +7,7 @@ import numpy as np
 
 from mark1 import data
 from mark1.data import Dataset, Table
+from mark1.data.image_encoder import Framing, ImageEncoder
 from mark1.data.inputs import is_text, is_whole
 from mark1.data.sizing import r_units, stencil_counts
 from mark1.data.table_designs import TABLE
@@ -28,16 +29,19 @@ def frames_for(train: Dataset, back_end: BackEnd) -> list[Design]:
     if isinstance(train.inputs, Table):
         frame = _table_frame(train.inputs, len(train.classes))
         return [replace(frame, weight_bits=bits) for bits in (12, 8)]
-    lean = data.derive(train, None, back_end.fits if back_end.board else None)[0]
+    lean, encoder, _ = data.derive(train, None, back_end.fits if back_end.board else None)
     frame = _with_stencils(lean, _ANY)
     if not shows_figures(frame):
         shapes = [frame]
-    elif frame.name.startswith("fashion"):
+    elif not frame.name.startswith("fashion"):
+        shapes = [replace(frame, window=(11, 11), cells=cells) for cells in ((3, 3), (4, 2))]
+    elif isinstance(encoder, ImageEncoder) and encoder.framing is Framing.CROP:
+        # Only conjunctions have their figures found and centred, which is worth more than shading.
+        shapes = [frame]
+    else:
         # Silhouettes differ in their shading, which one threshold would lose.
         shaded = replace(frame.training, pixel_threshold=None)
         shapes = [replace(frame, s_bits=3, window=(5, 5), cells=(6, 6), training=shaded), frame]
-    else:
-        shapes = [replace(frame, window=(11, 11), cells=cells) for cells in ((3, 3), (4, 2))]
     return [*(replace(shape, weight_bits=bits) for shape in shapes for bits in (12, 8)), lean]
 
 

@@ -85,14 +85,17 @@ def wire(request: WireRequest, back_end: BackEnd, watcher: Watcher) -> Wired:
     )
     train, test = (whole, None) if request.test else data.split(whole, request.seed)
     train = data.limit(replace(train, test=None), request.limit, request.seed)
+    frames = [given] if given else frames_for(train, back_end)
     frame, budget = choose(
-        [given] if given else frames_for(train, back_end),
+        frames,
         back_end,
         stencils=request.stencils,
         taps=request.taps,
         conjunctions=request.conjunctions,
     )
-    encoder = data.derive(train, frame)[1]
+    # A figure's framing is chosen by trying a design's ANDs, and the costliest would hardly fire.
+    tried = frames[-1] if budget.conjunctions and shows_figures(frame) else frame
+    encoder = data.derive(train, tried)[1]
     if test is None:
         test = data.load_like(
             str(request.test), encoder, whole.classes, label=request.label, announce=announce
