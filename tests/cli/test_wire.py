@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -104,14 +105,26 @@ def test_the_images_decide_the_kind_of_wiring(line, s_bits, learning, strokes, g
     assert (design.s_bits, design.is_conjunctive) == (s_bits, "conjunctions of" in learning)
 
 
-def test_scattered_figures_are_wired_and_trained_with_the_same_cropping():
+@pytest.mark.parametrize("kind", ["--conjunctions", "--no-conjunctions"])
+def test_scattered_figures_are_wired_and_trained_with_the_same_cropping(kind):
     random = np.random.default_rng(0)
     labels = np.arange(80) % 2
     pictures = [scattered(random, ("ellipse", "rectangle")[label])[..., 0] for label in labels]
     write_idx(Path("loose"), np.array(pictures), labels)
-    assert result_of("wire loose --stencils 32 --batches 50 --out wired.toml")["test_accuracy"] == 1
+    result = result_of(f"wire loose {kind} --stencils 32 --batches 50 --out wired.toml")
+    assert result["test_accuracy"] == 1
     encoder = data.derive(data.load("loose"), read_design(Path("wired.toml")))[1]
     assert encoder.framing is data.Framing.CROP
+
+
+def test_shaded_silhouettes_look_the_same_on_any_paper(garments):
+    result_of("wire garments --stencils 4 --batches 2 --out wired.toml")
+    train = data.load("garments")
+    encoder = data.derive(train, read_design(Path("wired.toml")))[1]
+    on_black = encoder.encode(train.inputs)
+    on_white = encoder.encode(replace(train.inputs, pixels=255 - train.inputs.pixels))
+    assert len(np.unique(on_black)) == 8
+    assert np.array_equal(on_black, on_white)
 
 
 def test_a_board_sizes_the_design(strokes):

@@ -54,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mark1.learn.backends import BackEnd
     from mark1.learn.wire import WireRequest, wire
+    from mark1.learn.wording import counted
 
     from .watching import watch
 
@@ -81,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
         if value := getattr(args, name):
             command += [f"--{name}", str(value)]
     print(f"test accuracy   {wired.test_accuracy:.2%}, in the golden model")
-    print(f"stencils        {len(wired.design.stencils):,}, with {wired.taps:,} taps")
+    print(f"stencils        {len(wired.design.stencils):,}, with {counted(wired.taps, 'tap')}")
     print(f"active A-units  {wired.active_units:,.1f} of {wired.design.a_units:,}")
     print(f"seconds         {seconds:.1f}")
     print(f"train it with   {shlex.join(command)}")

@@ -27,6 +27,9 @@ from .sizing import (
 )
 
 PHOTO = "photo"
+SHADED = "shaded"
+"""Begins the name of a design that frames silhouettes as `fashion` does, and keeps their greys."""
+LEARNED_MARK = "-learned"
 _SAMPLES = 600
 _FRAME = (28, 28)
 _PHOTO_PLANES = 8
@@ -78,6 +81,8 @@ def fit_images(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
         framing = Framing.POLARITY if digits else Framing.PLAIN
         return replace(encoder, framing=framing, planes=(Plane(cuts),), white=top), design.training
     if design.s_bits > 1:
+        if design.name.startswith(SHADED) and (figures := _stock_on(design.retina, "fashion")):
+            return replace(fit_images(train, figures)[0], planes=(Plane(cuts),)), design.training
         framing = Framing.INK if digits else Framing.PLAIN
         return replace(encoder, framing=framing, planes=(Plane(cuts),)), design.training
 
@@ -86,11 +91,27 @@ def fit_images(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
     wanted = design.training.pixel_threshold
     cut = max(cuts[0] if wanted is None else wanted, min(cuts[0], grain * 5 // 2))
     encoder = replace(encoder, planes=(Plane((cut,)),))
-    if design.is_conjunctive and not _is_prepared(train.inputs, frames):
+    judge = _judge_of_cropping(design)
+    if judge and not _is_prepared(train.inputs, frames):
         crop = replace(encoder, framing=Framing.CROP)
-        if _loss(design, crop, sample) < _CLEAR_GAIN * _loss(design, encoder, sample):
+        if _loss(judge, crop, sample) < _CLEAR_GAIN * _loss(judge, encoder, sample):
             encoder = crop
     return encoder, design.training
+
+
+def _judge_of_cropping(design: Design) -> Design | None:
+    """ANDs to probe with. Learned stencils have no say, since they come after the framing."""
+    if LEARNED_MARK in design.name:
+        return _stock_on(design.retina, "fashion" if design.name.startswith("fashion") else "mnist")
+    return design if design.is_conjunctive else None
+
+
+def _stock_on(retina: tuple[int, int], name: str) -> Design | None:
+    """A stock design's stencils on another retina, if that has room for its window and cells."""
+    design = stock_design(name)
+    sides = zip(retina, design.window, design.cells, strict=True)
+    roomy = all(side >= window + cells - 1 for side, window, cells in sides)
+    return replace(design, retina=retina) if roomy else None
 
 
 def _stock(name: str, classes: int, fits: Fits | None) -> Design:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mark1 import data
 from mark1.data import Dataset, Table
-from mark1.data.image_encoder import Framing, ImageEncoder
+from mark1.data.image_designs import SHADED
 from mark1.data.inputs import is_text, is_whole
 from mark1.data.sizing import r_units, stencil_counts
 from mark1.data.table_designs import TABLE
@@ -29,19 +29,16 @@ def frames_for(train: Dataset, back_end: BackEnd) -> list[Design]:
     if isinstance(train.inputs, Table):
         frame = _table_frame(train.inputs, len(train.classes))
         return [replace(frame, weight_bits=bits) for bits in (12, 8)]
-    lean, encoder, _ = data.derive(train, None, back_end.fits if back_end.board else None)
+    lean = data.derive(train, None, back_end.fits if back_end.board else None)[0]
     frame = _with_stencils(lean, _ANY)
     if not shows_figures(frame):
         shapes = [frame]
     elif not frame.name.startswith("fashion"):
         shapes = [replace(frame, window=(11, 11), cells=cells) for cells in ((3, 3), (4, 2))]
-    elif isinstance(encoder, ImageEncoder) and encoder.framing is Framing.CROP:
-        # Only conjunctions have their figures found and centred, which is worth more than shading.
-        shapes = [frame]
     else:
         # Silhouettes differ in their shading, which one threshold would lose.
-        shaded = replace(frame.training, pixel_threshold=None)
-        shapes = [replace(frame, s_bits=3, window=(5, 5), cells=(6, 6), training=shaded), frame]
+        shaded = replace(frame, name=SHADED, s_bits=3, window=(5, 5), cells=(6, 6))
+        shapes = [replace(shaded, training=replace(frame.training, pixel_threshold=None)), frame]
     return [*(replace(shape, weight_bits=bits) for shape in shapes for bits in (12, 8)), lean]
 
 

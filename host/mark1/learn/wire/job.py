@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mark1 import data
 from mark1.data import Dataset, Encoder
-from mark1.data.image_designs import PHOTO, STROKE_INK
+from mark1.data.image_designs import LEARNED_MARK, PHOTO, STROKE_INK
 from mark1.data.image_encoder import ImageEncoder
 from mark1.data.signal_designs import SIGNAL
 from mark1.data.table_designs import TABLE
@@ -85,17 +85,15 @@ def wire(request: WireRequest, back_end: BackEnd, watcher: Watcher) -> Wired:
     )
     train, test = (whole, None) if request.test else data.split(whole, request.seed)
     train = data.limit(replace(train, test=None), request.limit, request.seed)
-    frames = [given] if given else frames_for(train, back_end)
     frame, budget = choose(
-        frames,
+        [given] if given else frames_for(train, back_end),
         back_end,
         stencils=request.stencils,
         taps=request.taps,
         conjunctions=request.conjunctions,
     )
-    # A figure's framing is chosen by trying a design's ANDs, and the costliest would hardly fire.
-    tried = frames[-1] if budget.conjunctions and shows_figures(frame) else frame
-    encoder = data.derive(train, tried)[1]
+    frame = replace(frame, name=_learned_name(frame.name))
+    encoder = data.derive(train, frame)[1]
     if test is None:
         test = data.load_like(
             str(request.test), encoder, whole.classes, label=request.label, announce=announce
@@ -123,8 +121,7 @@ def wire(request: WireRequest, back_end: BackEnd, watcher: Watcher) -> Wired:
         seed=request.seed,
         watcher=watcher,
     )
-    design = replace(frame, name=_learned_name(frame.name), stencils=stencils)
-    design, active_units = with_training(design, samples.pictures)
+    design, active_units = with_training(replace(frame, stencils=stencils), samples.pictures)
     write_atomically(request.out, design_to_toml(design).encode())
 
     # From here on, just what `mark1 train` does with that file.
@@ -139,7 +136,7 @@ def wire(request: WireRequest, back_end: BackEnd, watcher: Watcher) -> Wired:
 
 
 def _distortion(wanted: float | None, frame: Design, encoder: Encoder, samples: Samples) -> float:
-    """By default only strokes are distorted: resampling would spoil finer textures."""
+    """By default only sparse binary figures are distorted: resampling spoils finer textures."""
     plain = isinstance(encoder, ImageEncoder) and len(encoder.planes) == 1
     if wanted and not plain:
         raise Mark1Error(
@@ -155,4 +152,4 @@ def _encode(encoder: Encoder, dataset: Dataset) -> Samples:
 
 def _learned_name(name: str) -> str:
     """Some names stay, since they are what chooses the encoder."""
-    return name if name in (PHOTO, SIGNAL, TABLE) or "-learned" in name else f"{name}-learned"
+    return name if name in (PHOTO, SIGNAL, TABLE) or LEARNED_MARK in name else name + LEARNED_MARK
