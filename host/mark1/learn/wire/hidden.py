@@ -189,7 +189,7 @@ class WeightedSums(HiddenLayer):
         self._height_optimiser = Adam(self._heights)
 
     def _spreads(self, levels: Integers) -> Floats:
-        """Each drive's standard deviation; but for numbers, as if its taps were unrelated."""
+        """Each drive's standard deviation. Only rows of numbers have it measured."""
         coefficients = (levels * self._gains).astype(np.float32)
         spreads: Floats = (
             np.linalg.norm(coefficients, axis=1) * np.float32(self._deviation)
