@@ -102,3 +102,9 @@ def test_every_board_closes_timing_with_its_default_design(name):
     built = build(board.default_design(), board)
     assert built.bitstream.stat().st_size > 100_000
     check_against_estimate(built, board.default_design(), board)
+
+
+@pytest.mark.slow
+def test_learned_wiring_closes_timing_on_the_hx8k():
+    design, board = stock_design("mnist-learned-tiny"), BOARDS["ice40-hx8k"]
+    check_against_estimate(build(design, board), design, board)

@@ -49,11 +49,9 @@ def test_learned_wiring_runs_in_the_rtl_bit_for_bit():
 
 
 @pytest.mark.slow
-def test_the_smallest_stock_wiring_is_exact_in_the_rtl_and_closes_timing_on_the_hx8k():
+def test_the_smallest_stock_wiring_is_exact_in_the_rtl():
     status, out, _ = mark1("check --design mnist-learned-tiny --board ice40-hx8k")
     assert (status, out[:4]) == (0, "PASS")
-    built = boards.build(stock_design("mnist-learned-tiny"), boards.find_board("ice40-hx8k"))
-    assert built.fmax_mhz >= built.clock_mhz == built.target_mhz
 
 
 def write_table(rows, cell):
