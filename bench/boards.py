@@ -2,6 +2,7 @@
 
 import sys
 from statistics import mean
+from typing import Any
 
 from mark1.boards import BOARDS, Build, FpgaBoard, build, estimate
 from mark1.boards.chips import BLOCK_RAMS, CELLS, SPRAMS
@@ -18,9 +19,19 @@ def announced_build(design: Design, board: FpgaBoard) -> Build:
     return build(design, board, announce=lambda message: print(message, file=sys.stderr))
 
 
+def rate_cells(built: Build, run: dict[str, Any]) -> list[str]:
+    """Training and classifying, in samples a second and in cycles a sample."""
+    cycles = run["training_cycles"], run["classifying_cycles"]
+    return [f"{built.clock_mhz * 1e6 / count:,.0f} ({count:.1f})" for count in cycles]
+
+
+def usage(built: Build) -> dict[str, str]:
+    return {name: f"{n['used']:,} / {n['available']:,}" for name, n in built.utilization.items()}
+
+
 def _board_row(board: FpgaBoard, design: Design) -> list[object]:
     built = announced_build(design, board)
-    counts = {name: f"{n['used']:,} / {n['available']:,}" for name, n in built.utilization.items()}
+    counts = usage(built)
     guess = estimate(design, board).needs[0].used / built.utilization[CELLS]["used"] - 1
     scores = accuracies(design)
     return [
@@ -38,12 +49,11 @@ def _board_row(board: FpgaBoard, design: Design) -> list[object]:
 def _rate_row(board: FpgaBoard, design: Design) -> list[object]:
     built, geometry = announced_build(design, board), board.geometry(design)
     run = rtl_run(design, geometry)
-    cycles = run["training_cycles"], run["classifying_cycles"]
     return [
         f"`{board.name}`, `{design.name}`",
         f"{geometry.positions}, {geometry.banks}, {geometry.words}",
         run["epochs"],
-        *(f"{built.clock_mhz * 1e6 / count:,.0f} ({count:.1f})" for count in cycles),
+        *rate_cells(built, run),
         f"{built.baud / UART_BITS_PER_BYTE / run['wire_bytes']:,.0f} at {built.baud:,} baud",
     ]
 

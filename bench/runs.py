@@ -21,11 +21,13 @@ DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 WIRING_SEEDS = (0, 1, 2)
 
 
+def fashion_source() -> Path | str:
+    return DEBIAN_FASHION if DEBIAN_FASHION.is_dir() else "fashion-mnist"
+
+
 @cache
 def _dataset(fashion: bool) -> data.Dataset:
-    if not fashion:
-        return data.load(mnist_source())
-    return data.load(DEBIAN_FASHION if DEBIAN_FASHION.is_dir() else "fashion-mnist")
+    return data.load(fashion_source() if fashion else mnist_source())
 
 
 def encoded_parts(design: Design) -> list[Samples]:

@@ -1,5 +1,6 @@
-"""Accuracy against logic, for random and for learned wiring; and the time that learning takes."""
+"""Accuracy against logic for both kinds of wiring; learned designs on boards; the time to wire."""
 
+import json
 import tempfile
 import warnings
 from pathlib import Path
@@ -12,18 +13,23 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from mark1 import boards, data
-from mark1.learn import Plan, classify, train
-from mark1.learn.wire.remembering import RememberingModel
+from mark1.boards.chips import CELLS
 from mark1.model import a_values
 from mark1.spec import Design, Geometry, stock_design
 from mark1.spec.stock import LEARNED
 
+from .boards import announced_build, rate_cells, usage
 from .common import machine, mnist_source, table
 from .host import command, median_seconds
-from .runs import encoded_parts, golden_run
+from .runs import encoded_parts, fashion_source, golden_run, rtl_run
 
 RANDOM = ("mnist-tiny", "mnist-small", "mnist", "mnist-large")
-TIMED = "mnist-learned"
+BUILT = (
+    ("ice40-hx8k", "mnist-learned-tiny"),
+    ("icebreaker", "mnist-learned"),
+    ("ulx3s-25f", "mnist-learned-large"),
+)
+TIMED = LEARNED["mnist-learned-large"]
 BOARD = "ulx3s-85f"
 PLOT = Path(__file__).parents[1] / "docs/wiring.svg"
 
@@ -37,10 +43,9 @@ class Point(NamedTuple):
     def row(self) -> list[object]:
         design = self.design
         taps = np.mean([len(stencil.taps) for stencil in design.stencils])
-        kind = "ANDs" if design.is_conjunctive else "weighted sums"
         return [
             f"`{design.name}`",
-            f"{len(design.stencils):,} {kind} of {taps:.3g} taps",
+            f"{len(design.stencils):,} ANDs of {taps:.3g} taps",
             f"{design.a_units:,} x {design.weight_bits} bits",
             f"{self.active_units:,.0f}",
             f"{self.cells:,}",
@@ -52,16 +57,7 @@ def _measure(name: str) -> Point:
     design = stock_design(name)
     active = a_values(design, encoded_parts(design)[1].pictures[::10]).sum(1).mean()
     logic, *_ = boards.find_board(BOARD).fitting(design).needs(Geometry(ram_style="block"))
-    accuracy = golden_run(design)["accuracy"] if name in RANDOM else _learned_accuracy(design)
-    return Point(design, logic.used, float(active), accuracy)
-
-
-def _learned_accuracy(design: Design) -> float:
-    """As `golden_run`, which would scan these costly stencils again in every epoch."""
-    training, test = encoded_parts(design)
-    model = RememberingModel(design)
-    train(model, training, Plan(training=design.training))
-    return float((classify(model, test.pictures).classes == test.labels).mean())
+    return Point(design, logic.used, float(active), golden_run(design)["accuracy"])
 
 
 def _plot(series: dict[str, list[Point]]) -> None:
@@ -73,33 +69,60 @@ def _plot(series: dict[str, list[Point]]) -> None:
         for point, place in zip(points, places, strict=True):
             axes.annotate(point.design.name, place, (6, -11), textcoords="offset points", size=8)
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.margins(0.2, 0.1)
+    axes.margins(0.3, 0.1)
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "mark1"}):
         figure.savefig(PLOT, metadata={"Date": None, "Creator": None})
 
 
-def _timing() -> str:
+def _built_row(board_name: str, name: str) -> list[object]:
+    board, design = boards.find_board(board_name), stock_design(name)
+    built, run = announced_build(design, board), rtl_run(design, board.geometry(design))
+    return [
+        f"`{board.name}`, `{name}`",
+        f"{run['accuracy']:.2%}",
+        usage(built)[CELLS],
+        f"{built.clock_mhz:g}",
+        f"{built.fmax_mhz:.1f}",
+        *rate_cells(built, run),
+    ]
+
+
+def _peer_epoch_seconds() -> float:
     mnist = data.load(mnist_source())
-    with tempfile.TemporaryDirectory() as folder:
-        cost = command("wire", mnist_source(), *LEARNED[TIMED].split(), "--out", f"{folder}/w.toml")
     inputs = mnist.inputs.pixels.reshape(len(mnist), -1) / 255
     network = MLPClassifier(100, max_iter=1, random_state=0)
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-        epoch = median_seconds(lambda: network.fit(inputs, mnist.labels))
-    return (
-        f"`mark1 wire mnist {LEARNED[TIMED]}` takes {cost.seconds:.0f} CPU seconds, with loading "
-        f"and scoring,\nand {cost.peak_bytes / 2**20:,.0f} MiB. That is as long as "
-        f"{cost.seconds / epoch:.0f} epochs of scikit-learn's `MLPClassifier(100)`, one thread "
-        f"each\n({machine()})."
-    )
+        return median_seconds(lambda: network.fit(inputs, mnist.labels))
+
+
+def _wire_row(name: str, source: Path | str, epoch_seconds: float) -> list[object]:
+    with tempfile.TemporaryDirectory() as folder:
+        cost = command("wire", source, *TIMED.split(), "--json", "--out", f"{folder}/wired.toml")
+    result = json.loads(cost.output)
+    return [
+        name,
+        f"{result['test_accuracy']:.2%}",
+        f"{result['active_units']:,.0f}",
+        *cost.cells(),
+        f"{cost.seconds / epoch_seconds:.0f}",
+    ]
+
+
+def _timing() -> str:
+    epoch = _peer_epoch_seconds()
+    sources = {"MNIST": mnist_source(), "Fashion-MNIST": fashion_source()}
+    header = ["Data", "Accuracy", "Active", "Seconds", "MiB", "Peer's epochs"]
+    return table(header, [_wire_row(*source, epoch) for source in sources.items()])
 
 
 def measure() -> str:
     random, learned = ([_measure(name) for name in names] for names in (RANDOM, LEARNED))
     _plot({"random wiring": random, "learned wiring": learned})
     header = ["Design", "Stencils", "Weights of an R-unit", "Active", "Logic cells", "Accuracy"]
+    columns = ["Board, design", "Accuracy", "Logic cells", "Clock, MHz", "Routed, MHz"]
+    built = table([*columns, "Training", "Classifying"], [_built_row(*target) for target in BUILT])
     return f"""\
 ## Random and learned wiring
 
@@ -117,6 +140,20 @@ With random wiring, everything is learned on the chip:
 With [learned wiring](wiring.md), the host first learned the stencils from the training set:
 
 {table(header, map(Point.row, learned))}
+
+### Learned wiring on boards
+
+Built, and trained in the RTL, as for the [rates of the core](#rates-of-the-core). Each run ended
+with the golden model's weights.
+
+{built}
+
+### The time to wire
+
+`mark1 wire DATA {TIMED}`, with its loading and scoring, in CPU seconds on one thread of:
+{machine()}.
+The peer is scikit-learn's `MLPClassifier(100)` on MNIST, in the same run. Accuracy is on the test
+set, and activity on the training set.
 
 {_timing()}
 """
