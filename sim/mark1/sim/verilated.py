@@ -43,9 +43,11 @@ def _find_tools(folder: Path, announce: Announce) -> _Tools:
         verilator, root = prefix / "bin/verilator_bin", prefix / "share/verilator"
         env["VERILATOR_ROOT"] = str(root)
     if prefix is not None and sys.platform == "linux":
-        # The library must not need a newer C++ runtime than the one that Python has loaded.
+        # The library must not need a newer C++ runtime than the one that Python has loaded, and
+        # must hide its own, or the two would share their locales' tables.
         own = next(prefix.glob("bin/*-conda-linux-gnu-g++"))
-        return _Tools(verilator, root, (str(own), "-static-libstdc++", "-static-libgcc"), env)
+        private = ("-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL")
+        return _Tools(verilator, root, (str(own), *private), env)
     compiler = shutil.which("c++")
     if compiler is None:
         remedy = "run xcode-select --install" if sys.platform == "darwin" else "install g++"

@@ -6,6 +6,7 @@ The same checks are ordinary tests, judge the mutants and are measured for cover
 
 import ctypes
 import hashlib
+import inspect
 import os
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mark1.gateware.export import flat_verilog
+from mark1.sim import verilated
 from mark1.sim.verilated import LIBRARY, build_library
 from mark1.spec import cached_folder
 
@@ -77,7 +79,8 @@ class Build:
             build_library(folder, ["rig.v"], "rig", harness, options=options, optimisation="-O1")
 
         source = HARNESS.read_text()
-        key = hashlib.sha256(repr([self.verilog, source, options]).encode()).hexdigest()[:24]
+        recipe = [self.verilog, source, options, inspect.getsource(verilated)]
+        key = hashlib.sha256(repr(recipe).encode()).hexdigest()[:24]
         self.library = ctypes.CDLL(str(cached_folder(f"simulations/rig-{key}", build) / LIBRARY))
 
     def call(self, name, *arguments):
