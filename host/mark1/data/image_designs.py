@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from mark1.spec import Design, RandomWiring, Training, stock_design
+from mark1.spec import Design, DesignError, RandomWiring, Training, stock_design
 
 from .dataset import Dataset
 from .frames import border
@@ -30,6 +30,7 @@ PHOTO = "photo"
 SHADED = "shaded"
 """Begins the name of a design that frames silhouettes as `fashion` does, and keeps their greys."""
 LEARNED_MARK = "-learned"
+"""Stands in the name of a design whose stencils were learned."""
 _SAMPLES = 600
 _FRAME = (28, 28)
 _PHOTO_PLANES = 8
@@ -109,9 +110,10 @@ def _judge_of_cropping(design: Design) -> Design | None:
 def _stock_on(retina: tuple[int, int], name: str) -> Design | None:
     """A stock design's stencils on another retina, if that has room for its window and cells."""
     design = stock_design(name)
-    sides = zip(retina, design.window, design.cells, strict=True)
-    roomy = all(side >= window + cells - 1 for side, window, cells in sides)
-    return replace(design, retina=retina) if roomy else None
+    try:
+        return replace(design, retina=retina)
+    except DesignError:
+        return None
 
 
 def _stock(name: str, classes: int, fits: Fits | None) -> Design:

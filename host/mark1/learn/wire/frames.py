@@ -86,9 +86,9 @@ def choose(
             f"{frames[0].s_bits}-bit S-units and {frames[0].activation.curve}: "
             "leave --conjunctions out"
         )
-    sums = [f for f in frames if conjunctions is False or not (f in binary and shows_figures(f))]
-    choices = [(frame, False) for frame in sums if not conjunctions]
-    choices += [(frame, True) for frame in binary if conjunctions is not False]
+    ands = [] if conjunctions is False else binary
+    sums = [] if conjunctions else [f for f in frames if not (f in ands and shows_figures(f))]
+    choices = [(frame, False) for frame in sums] + [(frame, True) for frame in ands]
 
     def candidates() -> Iterator[tuple[Design, Budget]]:
         for count in [stencils] if stencils else stencil_counts(DEFAULT_STENCILS):

@@ -14,6 +14,7 @@ from .adam import Floats
 
 Integers = NDArray[np.signedinteger]
 
+_ALL_SAMPLES = ~np.uint64(0)
 _CACHED_BYTES = 1 << 17
 """Arrays that are passed over many times are cut to this size, to stay in the processor's cache."""
 
@@ -87,7 +88,7 @@ class Windows:
         words = np.zeros((pictures[0].size, -(-count // 64) * 64), np.uint8)
         words[:, :count] = pictures.reshape(count, -1).T
         lit = np.packbits(words, axis=1).view(np.uint64).take(self._s_units.swapaxes(0, 1), axis=0)
-        satisfied = np.concatenate([lit, ~lit, np.full_like(lit[:1], ~np.uint64(0))])
+        satisfied = np.concatenate([lit, ~lit, np.full_like(lit[:1], _ALL_SAMPLES)])
         # A stencil of few taps is filled up with the last row, which nothing can fail.
         stencils, places = np.nonzero(coefficients)
         ranks = np.arange(len(stencils)) - np.searchsorted(stencils, stencils)
@@ -99,16 +100,14 @@ class Windows:
         run = max(1, _CACHED_BYTES // satisfied[0].nbytes)
         for at in range(0, len(coefficients), run):
             none = satisfied[rows[0, at : at + run]]
-            one = none | ~none
+            one = np.full_like(none, _ALL_SAMPLES)
             for row in rows[1:, at : at + run]:
                 tap = satisfied.take(row, axis=0)
                 one &= tap
                 one |= none
                 none &= tap
-            near[:, at : at + run], exact[:, at : at + run] = (
-                one.swapaxes(0, 1),
-                none.swapaxes(0, 1),
-            )
+            near[:, at : at + run] = one.swapaxes(0, 1)
+            exact[:, at : at + run] = none.swapaxes(0, 1)
 
         def unpacked(bits: NDArray[np.uint64]) -> NDArray[np.uint8]:
             return np.unpackbits(bits.view(np.uint8), axis=-1, count=count)
