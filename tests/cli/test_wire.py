@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,6 +53,8 @@ def test_learned_wiring_runs_in_the_rtl_bit_for_bit():
 def test_the_smallest_stock_wiring_is_exact_in_the_rtl():
     status, out, _ = mark1("check --design mnist-learned-tiny --board ice40-hx8k")
     assert (status, out[:4]) == (0, "PASS")
+    assert "1,024 of 1,024 A-units active" in out
+    assert re.search(r" [1-9][\d,]* corrections.* [1-9][\d,]* weights saturated upwards", out)
 
 
 def write_table(rows, cell):
