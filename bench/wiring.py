@@ -141,10 +141,11 @@ With [learned wiring](wiring.md), the host first learned the stencils from the t
 
 {table(header, map(Point.row, learned))}
 
-### Learned wiring on boards
+### Learned wiring in the RTL
 
-Built, and trained in the RTL, as for the [rates of the core](#rates-of-the-core). Each run ended
-with the golden model's weights.
+Built, and trained on the virtual board, as for the [rates of the core](#rates-of-the-core): samples
+a second, with simulated cycles a sample in brackets. Each run ended with the golden model's
+weights.
 
 {built}
 
