@@ -23,8 +23,10 @@ from sklearn.neural_network import MLPClassifier
 
 from mark1 import data, learn
 from mark1.driver import Board, Link
-from mark1.learn import Progress, Samples, load_model, open_learner, save_model
+from mark1.learn import Samples, load_model, open_learner
 from mark1.model import epoch_order
+from mark1.models.model_file import save_model
+from mark1.models.progress import Progress
 from mark1.sim import VirtualBoard
 from mark1.spec import Design, RandomWiring
 
@@ -141,7 +143,7 @@ def golden_model(mnist: data.Dataset, model_path: Path) -> str:
 
     def epoch() -> None:
         samples = Samples(model.encoder.encode(train.inputs), train.labels)
-        learn.train(open_learner("model", model.design), samples, model.plan)
+        learn.train(open_learner("model", model.design), samples, model.design.training)
 
     figures = {
         "scikit-learn's `MLPClassifier(100).fit` on float64": (

@@ -4,9 +4,10 @@ from collections import deque
 from dataclasses import replace
 
 from bench.common import mnist_source, table
+from mark1.backends import classify
 from mark1.data import derive, limit, load
 from mark1.driver import Board, Link
-from mark1.learn import Plan, Samples, classify, train
+from mark1.learn import Samples, train
 from mark1.sim import VirtualBoard
 from mark1.spec.packets import sample_bytes
 
@@ -51,7 +52,7 @@ def measure():
     design, encoder, training = derive(data, "mnist")
     samples = Samples(encoder.encode(data.inputs), data.labels)
     jobs = {
-        "Training": lambda board: train(board, samples, Plan(training=replace(training, epochs=1))),
+        "Training": lambda board: train(board, samples, replace(training, epochs=1)),
         "Predicting": lambda board: classify(board, samples.pictures),
     }
     rows = []

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from mark1 import data, model
+from mark1.backends import Learner, classify
 from mark1.driver import Board, Link
-from mark1.learn import Learner, Plan, Samples, classify, train, weights_sha256
+from mark1.learn import Samples, train, weights_sha256
 from mark1.sim import VirtualBoard
 from mark1.spec import Design, Geometry, cached_folder, design_to_toml, source_hash
 
@@ -46,7 +47,7 @@ def cached_run(identity: list[object], work: Callable[[], dict[str, Any]]) -> di
 
 def _run(learner: Learner) -> dict[str, Any]:
     training, test = encoded_parts(learner.design)
-    progress = train(learner, training, Plan(training=learner.design.training))
+    progress = train(learner, training, learner.design.training)
     before = learner.counters().busy_cycles
     answers = classify(learner, test.pictures)
     after = learner.counters().busy_cycles

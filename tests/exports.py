@@ -4,9 +4,9 @@ import random
 import subprocess
 
 from mark1.data import Framing, ImageEncoder, LevelEncoder, Schema, SignalEncoder, TableEncoder
-from mark1.data.image_encoder import Plane
-from mark1.data.signal_encoder import Filter, SignalTest
-from mark1.data.table_encoder import ColumnTest
+from mark1.data.encode.image import Plane
+from mark1.data.encode.signal import Filter, SignalTest
+from mark1.data.encode.table import ColumnTest
 from mark1.sim.toolchain import tool_environment
 from mark1.spec import Design, Stencil, Tap
 

@@ -8,7 +8,7 @@ import pytest
 
 from mark1 import boards
 from mark1.data.letters import LETTERS, draw_figures
-from mark1.learn import PerceptronClassifier, Plan, Samples, train
+from mark1.learn import PerceptronClassifier, Samples, train
 from mark1.spec import Activation, Curve, Design, RandomWiring, Rule, Training, stock_design
 from mark1.spec.classic import GATES, adaline, logic_gates, single_layer
 from tests.classics.separable import can_learn, column
@@ -49,7 +49,7 @@ def test_the_default_design_learns_exclusive_or_from_its_four_rows(function):
 def test_hebbs_weights_are_the_sums_of_each_classs_samples(rtl):
     random = np.random.default_rng(0)
     points, labels = random.integers(256, size=(100, 2)), random.integers(3, size=100)
-    plan = Plan(training=Training(rule=Rule.HEBB, epochs=1))
+    plan = Training(rule=Rule.HEBB, epochs=1)
     weights = train(rtl(single_layer(2, 3)), Samples(column(points), labels), plan).weights
     for label, learned in enumerate(weights.T):
         assert learned.tolist() == [*points[labels == label].sum(0), np.sum(labels == label)]

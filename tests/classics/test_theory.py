@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from mark1.learn import Plan, Samples, Stop, train
+from mark1.learn import Samples, Stop, train
 from mark1.spec import Rule, Training, stock_design
 from mark1.spec.classic import ADALINE_TARGET, adaline, single_layer
 from tests.classics.separable import can_learn, column
@@ -44,7 +44,7 @@ def test_novikoff_corrections_are_at_most_the_square_of_radius_over_margin(rtl):
         assert margin > 0
         bound = (radius / margin) ** 2
         training = Training(rule=Rule.ROSENBLATT, epochs=int(bound) + 1)
-        run = train(learner, Samples(column(points), labels), Plan(training=training))
+        run = train(learner, Samples(column(points), labels), training)
         assert run.stop is Stop.CONVERGED
         shares_of_bound.append(run.corrections / bound)
     # The bound is no formality on this data: some run uses a fair part of it.
@@ -121,7 +121,7 @@ def test_the_delta_rule_approaches_the_least_squares_solution(rtl):
     # The weights jitter about least squares, and the less so the slower the rate.
     for step in (64, 8, 1):
         training = replace(design.training, steps=(64, 64, 8, 8, step), epochs=30)
-        train(learner, Samples(column(points), targets), Plan(training=training))
+        train(learner, Samples(column(points), targets), training)
         distances.append(np.sqrt(np.mean((learner.outputs(column(points))[:, 0] - best) ** 2)))
     assert distances == sorted(distances, reverse=True)
     assert distances[-1] < 0.05 * noise

@@ -14,6 +14,7 @@ SAME = ("weights_sha256", "test_accuracy", "samples", "updates", "history", "kep
 def flash(workplace, monkeypatch):
     flash = VirtualFlash()
     monkeypatch.setattr(VirtualFlash, "kept", lambda: flash)
+    monkeypatch.setattr("mark1.learn.stored_feed._STRETCH_SECONDS", 0)
     return flash
 
 
@@ -64,7 +65,7 @@ def test_ctrl_c_in_mid_epoch_resumes_exactly(resumed_on, tmp_path, monkeypatch):
 
 
 def test_pausing_for_checkpoints_changes_nothing(monkeypatch):
-    monkeypatch.setattr("mark1.learn.job.Job._wants_rest", lambda job: True)
+    monkeypatch.setattr("mark1.models.checkpoints.Checkpoints.is_due", True)
     assert_as_on_the_model(result_of(f"{STORED} --epochs 2"), "--epochs 2")
 
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from mark1.data import DataError, Framing, derive, load, load_inputs, split
-from mark1.data.frames import cropped, resample
+from mark1.data.encode.framing import cropped, resample
 from tests.data.support import accuracy, dataset, drawing, scattered
 
 

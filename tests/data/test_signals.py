@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from mark1.data import DataError, SignalEncoder, Signals, derive, load, load_inputs, split
-from mark1.data.signal_encoder import Filter, SignalTest
+from mark1.data.encode.signal import Filter, SignalTest
 from tests.data.support import accuracy, dataset
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mark1.learn import Progress, load_model
+from mark1.learn import load_model
+from mark1.models.progress import Progress
 from mark1.report import diagnose, maps, render
 from mark1.spec import design_to_toml
 from mark1.spec.classic import single_layer

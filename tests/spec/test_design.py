@@ -84,7 +84,11 @@ def test_the_fingerprint_is_of_what_is_computed_and_never_changes():
         ("training", {"steps": [8]}, "step"),
         ("training", {"margin": -1}, "training.margin"),
         ("weightbits", 6, "weightbits is not a field"),
-        ("format", 2, "format"),
+        ("format", 3, "format"),
+        ("input", {"kind": "sound"}, "input.kind"),
+        ("input", {"pixel_threshold": 255}, "input.pixel_threshold"),
+        ("training", {"pixel_threshold": 9}, "training.pixel_threshold is not a field"),
+        ("wiring", {"stencils": 1, "exitatory": 1}, "wiring.exitatory is not a field"),
     ],
 )
 def test_a_bad_field_is_named(field, value, named):

@@ -6,6 +6,7 @@ from .design import Design, Readout
 from .design_file import design_from_table, design_to_table, design_to_toml, read_design
 from .errors import DesignError, Mark1Error
 from .geometry import Geometry
+from .input import Figures, Input, InputKind
 from .layout import Layout
 from .registers import Register
 from .results import NO_CLASS, Answers, Counters, check_samples, check_weights
@@ -24,7 +25,10 @@ __all__ = [
     "Curve",
     "Design",
     "DesignError",
+    "Figures",
     "Geometry",
+    "Input",
+    "InputKind",
     "Layout",
     "Mark1Error",
     "RandomWiring",

@@ -23,6 +23,14 @@ class Activation:
     * The graded curves of x = z / 2**shift are clip(x + 1/2, 0, 1), 1 / (1 + exp(-x)) and
       exp(-x*x / 2). They are read at the middle of each run of 2**dropped_bits values of z,
       multiplied by full_scale and rounded half up, which is within one unit of the true value.
+
+    Parameters
+    ----------
+    curve : Curve or str, default="step"
+    bits : int, default=1
+        Of the result, whose full scale is 2**bits - 1.
+    shift : int, default=0
+        z is divided by 2**shift, so a larger one makes the curve gentler.
     """
 
     curve: Curve = Curve.STEP

@@ -5,12 +5,15 @@ from dataclasses import replace
 from .activation import Activation, Curve
 from .design import MAX_PICTURE_BYTES, MAX_R_UNITS, Design, Readout
 from .errors import check_int
+from .input import Input, InputKind
 from .settings import MAX_EPOCHS, Rule, Training
 from .stencil import Stencil, Tap
 from .wiring import RandomWiring
 
 SINGLE_LAYER = "single-layer"
 ADALINE = "adaline"
+SIZED_TO_DATA = (SINGLE_LAYER, ADALINE)
+"""What `--design` may name although it cannot be built until the data is known."""
 
 _BYTE = Activation(Curve.IDENTITY, bits=8)
 _COPY = Stencil((Tap(0, 0, 1),), threshold=0)
@@ -41,6 +44,7 @@ def single_layer(features: int, classes: int, centred: bool = False) -> Design:
         activation=_BYTE,
         r_units=1 if classes == 2 else classes,
         weight_bits=32,
+        input=Input(kind=InputKind.NUMBERS),
         training=Training(rule=Rule.ROSENBLATT),
     )
 
@@ -63,6 +67,7 @@ def adaline(features: int, classes: int | None = None, epochs: int = 20) -> Desi
         output=Activation(Curve.IDENTITY, shift=_ADALINE_FRACTION_BITS),
         rules=(Rule.DELTA,),
         regression=classes is None,
+        input=replace(layer.input, scale=True),
         training=Training(
             rule=Rule.DELTA,
             margin=0 if classes is None else ADALINE_TARGET,
@@ -91,7 +96,8 @@ def mark_i() -> Design:
         wiring=RandomWiring(stencils=512, excitatory=3, inhibitory=1, threshold=2),
         r_units=8,
         readout=Readout.THRESHOLD,
-        training=Training(rule=Rule.ROSENBLATT, margin=10, epochs=20, pixel_threshold=127),
+        input=Input(pixel_threshold=127),
+        training=Training(rule=Rule.ROSENBLATT, margin=10, epochs=20),
     )
 
 

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 
 from .activation import Activation, Curve
 from .errors import DesignError, check_int, check_pair, choose
+from .input import Input
 from .settings import MAX_MARGIN, MAX_STEP, Rule, Settings, Training
 from .stencil import MAX_COEFFICIENT, MAX_STENCILS, MAX_TAPS, MAX_THRESHOLD, Stencil, Tap
 from .wiring import RandomWiring
@@ -31,6 +32,39 @@ class Design:
     A-unit `stencil * cell_count + cell` is the maximum of one stencil over one cell of window
     positions; cells are numbered row by row. Weights are an array of `a_units + 1` rows by
     `r_units` columns, whose last row is the bias.
+
+    Parameters
+    ----------
+    name : str, default="custom"
+        Shown in messages. It has no other effect.
+    retina, window : pair of int
+        The size of a picture, and of the part of it that a stencil sees.
+    s_bits : int, default=1
+        Bits in an S-value.
+    stride, cells : pair of int, default=(1, 1)
+        How far apart the window's positions are, and the grid that they are pooled in.
+    wiring : RandomWiring, optional
+        How to draw the stencils, unless they are given.
+    stencils : tuple of Stencil, optional
+    activation : Activation, default=step
+        The A-units' activation.
+    r_units : int
+        One for each class, or one for two classes.
+    weight_bits : int, default=8
+    readout : Readout or str, default="largest"
+        How scores become an answer.
+    r_threshold : int, default=0
+        The score that an R-unit must exceed to fire.
+    output : Activation, default=identity
+        The R-units' activation. It shapes their outputs and the `delta` rule, not the readout.
+    rules : tuple of Rule or str, default=all but "delta"
+        The rules that are built in. One that is left out costs no logic.
+    regression : bool, default=False
+        Whether samples carry a signed 32-bit target in place of a class.
+    input : Input, optional
+        How data is encoded as pictures.
+    training : Training, optional
+        The default settings for training.
     """
 
     name: str = "custom"
@@ -40,7 +74,6 @@ class Design:
     stride: tuple[int, int] = (1, 1)
     cells: tuple[int, int] = (1, 1)
     wiring: RandomWiring | None = None
-    """The recipe that the stencils are drawn from, unless they are given."""
     stencils: tuple[Stencil, ...] = field(default=(), repr=False)
     activation: Activation = field(default=Activation())
     r_units: int
@@ -48,11 +81,9 @@ class Design:
     readout: Readout = Readout.LARGEST
     r_threshold: int = 0
     output: Activation = field(default=Activation(Curve.IDENTITY))
-    """The R-units' activation. It shapes their outputs and the `delta` rule, not the readout."""
     rules: tuple[Rule, ...] = (Rule.WINNER, Rule.ROSENBLATT, Rule.HEBB)
-    """The rules that are built in. One that is left out costs no logic."""
     regression: bool = False
-    """Whether samples carry a signed 32-bit target in place of a class."""
+    input: Input = field(default=Input())
     training: Training = field(default=Training())
 
     def __post_init__(self) -> None:
@@ -204,7 +235,7 @@ class Design:
 
     @cached_property
     def fingerprint(self) -> int:
-        """64 bits that stand for what is computed: not the name, the recipe or the training."""
+        """64 bits that stand for what is computed: not the name, wiring, input or training."""
         computed = [
             self.retina, self.s_bits, self.window, self.stride, self.cells,
             [(stencil.taps, stencil.threshold) for stencil in self.stencils],

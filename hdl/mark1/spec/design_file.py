@@ -1,109 +1,119 @@
 """Designs as TOML files, and as the plain tables that model files embed."""
 
+import re
 import tomllib
-from collections.abc import Callable
-from dataclasses import MISSING, asdict, fields
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import tomli_w
 
-from .activation import Activation
-from .design import Design
+from .activation import Curve
+from .design import Design, Readout
+from .design_format_1 import upgraded
 from .errors import DesignError
-from .settings import Training
-from .stencil import Stencil, Tap
-from .wiring import RandomWiring
+from .input import Figures, InputKind
+from .settings import Rule
 
-DESIGN_FORMAT = 1
+DESIGN_FORMAT = 2
 MAX_FILE_BYTES = 64 << 20
 
-_SECTIONS = {
-    "wiring": RandomWiring,
-    "activation": Activation,
-    "output": Activation,
-    "training": Training,
+_CHOICES = {
+    "curve": Curve,
+    "readout": Readout,
+    "rule": Rule,
+    "rules": Rule,
+    "kind": InputKind,
+    "figures": Figures,
 }
 
 
 def design_to_table(design: Design) -> dict[str, Any]:
     """The design as plain data, with its taps spelled out."""
-    table: dict[str, Any] = {"format": DESIGN_FORMAT}
-    for field in fields(design):
-        value = getattr(design, field.name)
-        if field.name == "stencils":
-            value = [{"threshold": s.threshold, "taps": [list(t) for t in s.taps]} for s in value]
-        elif field.name in _SECTIONS and value is not None:
-            value = {key: item for key, item in asdict(value).items() if item is not None}
-        if value is not None:
-            table[field.name] = value
-    return table
+    import msgspec
+
+    table = {"format": DESIGN_FORMAT} | msgspec.to_builtins(design)
+    return _without_nones(table)
+
+
+def _without_nones(table: dict[str, Any]) -> dict[str, Any]:
+    """TOML has no null."""
+    return {
+        key: _without_nones(value) if isinstance(value, dict) else value
+        for key, value in table.items()
+        if value is not None
+    }
 
 
 def design_from_table(table: object) -> Design:
+    """The design that a table of any released format describes."""
+    import msgspec
+
     if not isinstance(table, dict):
         raise DesignError(f"a design must be a table of fields, not {type(table).__name__}")
-    values = dict(table)
-    version = values.pop("format", DESIGN_FORMAT)
-    if version != DESIGN_FORMAT:
+    if (version := table.get("format", 1)) not in (1, DESIGN_FORMAT):
         raise DesignError(
-            f"format is {version!r}, and this mark1 reads design format {DESIGN_FORMAT}: "
+            f"format is {version!r}, and this mark1 reads design formats up to {DESIGN_FORMAT}: "
             "upgrade mark1"
         )
-    for name, kind in _SECTIONS.items():
-        if name in values:
-            values[name] = _build(kind, values[name], f"{name}.")
-    stencils = values.get("stencils", [])
-    if not isinstance(stencils, list):
-        raise DesignError(
-            f"stencils must be a list of [[stencils]] tables, not {stencils!r}; "
-            "a number of random stencils goes under [wiring]"
-        )
-    values["stencils"] = [_stencil(item, f"stencils[{i}].") for i, item in enumerate(stencils)]
-    design: Design = _build(Design, values, "")
-    return design
-
-
-def _stencil(table: object, prefix: str) -> Stencil:
-    stencil: Stencil = _build(Stencil, table, prefix)
-    taps: Any = stencil.taps
-    if not isinstance(taps, tuple) or not all(isinstance(t, list) and len(t) == 3 for t in taps):
-        raise DesignError(f"{prefix}taps must be a list of [dy, dx, coefficient], not {taps!r}")
-    return Stencil(tuple(Tap(*tap) for tap in taps), stencil.threshold)
-
-
-def _build(kind: Callable[..., Any], table: object, prefix: str) -> Any:
-    """One dataclass from one table, with errors that give the field's whole name."""
-    if not isinstance(table, dict):
-        raise DesignError(f"{prefix.rstrip('.')} must be a table of fields, not {table!r}")
-    known = {field.name: field for field in fields(kind)}  # type: ignore[arg-type]
-    for key in table.keys() - known.keys():
-        raise DesignError(f"{prefix}{key} is not a field; the fields here are {', '.join(known)}")
-    for name, field in known.items():
-        if field.default is MISSING and name not in table:
-            raise DesignError(f"{prefix}{name} is missing: add it")
+    values = upgraded(table) if version == 1 else {k: v for k, v in table.items() if k != "format"}
+    if isinstance(values.get("stencils"), int):
+        raise DesignError("stencils lists [[stencils]] tables; their number goes under [wiring]")
+    for complaint in _unknown_fields(values, Design, ""):
+        raise DesignError(complaint)
     try:
-        return kind(**{k: tuple(v) if isinstance(v, list) else v for k, v in table.items()})
-    except DesignError as error:
-        raise DesignError(f"{prefix}{error}") from None
+        return msgspec.convert(values, Design)
+    except msgspec.ValidationError as error:
+        raise DesignError(_field_first(error)) from None
+
+
+def _unknown_fields(table: object, kind: Any, prefix: str) -> Iterator[str]:
+    """msgspec skips keys that a dataclass lacks, and a mistyped field must not pass unnoticed."""
+    if isinstance(table, list):
+        for index, item in enumerate(table):
+            yield from _unknown_fields(item, kind, f"{prefix[:-1]}[{index}].")
+    elif isinstance(table, dict):
+        for section in filter(is_dataclass, (kind, *get_args(kind))):
+            known = {field.name: field.type for field in fields(section)}
+            for key, value in table.items():
+                if key not in known:
+                    yield f"{prefix}{key} is not a field; the fields here are {', '.join(known)}"
+                elif key != "taps":
+                    yield from _unknown_fields(value, known[key], f"{prefix}{key}.")
+
+
+def _field_first(error: Exception) -> str:
+    """msgspec's message, led by the field's whole name as the design's own checks are."""
+    complaint, _, place = str(error).removesuffix("`").partition(" - at `$.")
+    if missing := re.fullmatch(r"Object missing required field `(\w+)`?", complaint):
+        return f"{place}.{missing[1]} is missing: add it".lstrip(".")
+    if isinstance(error.__cause__, DesignError):
+        return f"{place}.{error.__cause__}".lstrip(".")
+    choices = _CHOICES.get(re.sub(r".*\.|\[\d+]", "", place))
+    return f"{place}: {complaint}" + (f"; choose from {', '.join(choices)}" if choices else "")
 
 
 def design_to_toml(design: Design) -> str:
+    """The text of a design file for `design`."""
     table = design_to_table(design)
     stencils = table.pop("stencils")
     # One line of taps a stencil; the library would give every number a line of its own.
     return tomli_w.dumps(table) + "".join(
-        f"\n[[stencils]]\nthreshold = {stencil['threshold']}\ntaps = {stencil['taps']}\n"
+        f"\n[[stencils]]\nthreshold = {stencil['threshold']}\n"
+        f"taps = {[list(tap) for tap in stencil['taps']]}\n"
         for stencil in stencils
     )
 
 
 def read_design(path: Path) -> Design:
+    """The design in the TOML file at `path`. One without a `name` is named after the file."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise DesignError(f"it is over {MAX_FILE_BYTES >> 20} MiB, which no design is")
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return design_from_table({"name": path.stem} | table)
+        design = design_from_table(table)
+        return design if "name" in table else replace(design, name=path.stem)
     except OSError as error:
         raise DesignError(f"cannot read {path} ({error.strerror}): check the path") from error
     except UnicodeDecodeError as error:

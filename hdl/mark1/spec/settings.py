@@ -46,17 +46,27 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class Training:
-    """How a design is best trained. None of this needs a rebuild."""
+    """The `[training]` section of a design: each epoch's settings. None of it needs a rebuild.
+
+    Parameters
+    ----------
+    rule : Rule or str, default="winner"
+    steps : tuple of int, default=(1,)
+        The step of each epoch; the last one repeats. For `delta` a step multiplies the rate, by
+        lowering the shift.
+    margin : int, default=0
+        The lead that spares a sample its correction.
+    shift : int, default=0
+        `delta` divides its error by 2**shift.
+    epochs : int, default=10
+        The most epochs to run.
+    """
 
     rule: Rule = Rule.WINNER
     steps: tuple[int, ...] = (1,)
-    """The step of each epoch; the last one repeats. For `delta` it multiplies the rate, by
-    lowering the shift."""
     margin: int = 0
     shift: int = 0
     epochs: int = 10
-    pixel_threshold: int | None = None
-    """For a binary retina: the grey level, 0 to 255, that a pixel must exceed to be lit."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rule", choose("rule", self.rule, Rule))
@@ -65,8 +75,6 @@ class Training:
         for epoch in range(len(self.steps)):
             self.settings(epoch)
         check_int("epochs", self.epochs, 1, MAX_EPOCHS)
-        if self.pixel_threshold is not None:
-            check_int("pixel_threshold", self.pixel_threshold, 0, 254)
 
     def settings(self, epoch: int = 0) -> Settings:
         """The settings of an epoch, counted from 0."""

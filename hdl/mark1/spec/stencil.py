@@ -13,6 +13,8 @@ GROUP_TAPS = 4
 
 
 class Tap(NamedTuple):
+    """The S-unit `dy` rows down and `dx` columns across the window, times `coefficient`."""
+
     dy: int
     dx: int
     coefficient: int
@@ -20,7 +22,15 @@ class Tap(NamedTuple):
 
 @dataclass(frozen=True)
 class Stencil:
-    """Taps inside the window. The drive is the sum of coefficient x S-value."""
+    """A pattern of connections that is tried at every position of the window.
+
+    Parameters
+    ----------
+    taps : tuple of Tap
+        The drive is the sum of each tap's coefficient times its S-value.
+    threshold : int
+        The activation is applied to the drive less this.
+    """
 
     taps: tuple[Tap, ...]
     threshold: int

@@ -1,7 +1,6 @@
 """The designs that come with mark1."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,13 @@ from .classic import mark_i
 from .design import Design
 from .design_file import read_design
 from .errors import DesignError
+from .input import Figures, Input, InputKind
 from .settings import Training
 from .wiring import RandomWiring
+
+
+def _images(figures: Figures, pixel_threshold: int | None = None) -> Input:
+    return Input(kind=InputKind.IMAGE, figures=figures, pixel_threshold=pixel_threshold)
 
 
 def _digits() -> Design:
@@ -24,6 +28,7 @@ def _digits() -> Design:
         wiring=RandomWiring(stencils=256, excitatory=3, inhibitory=2, threshold=28),
         r_units=10,
         weight_bits=8,
+        input=_images(Figures.DIGITS),
         training=Training(margin=1000),
     )
 
@@ -54,7 +59,8 @@ def _mnist_tiny() -> Design:
         cells=(4, 2),
         wiring=_conjunctions(128, 4, 3, patch=3),
         weight_bits=6,
-        training=Training(margin=280, pixel_threshold=70),
+        input=_images(Figures.STROKES, 70),
+        training=Training(margin=280),
     )
 
 
@@ -66,7 +72,8 @@ def _mnist_small() -> Design:
         cells=(4, 4),
         wiring=_conjunctions(256, 4, 3, patch=3),
         weight_bits=7,
-        training=Training(steps=(2, 2, 1), margin=1150, pixel_threshold=70),
+        input=_images(Figures.STROKES, 70),
+        training=Training(steps=(2, 2, 1), margin=1150),
     )
 
 
@@ -78,7 +85,8 @@ def _mnist() -> Design:
         cells=(5, 3),
         wiring=_conjunctions(448, 4, 4, patch=3, pool=128),
         weight_bits=6,
-        training=Training(margin=800, pixel_threshold=70),
+        input=_images(Figures.STROKES, 70),
+        training=Training(margin=800),
     )
 
 
@@ -90,7 +98,8 @@ def _mnist_large() -> Design:
         cells=(3, 3),
         wiring=_conjunctions(1792, 3, 5, patch=3, pool=224),
         weight_bits=8,
-        training=Training(steps=(4, 4, 2, 2, 2, 2, 1), margin=7600, pixel_threshold=90),
+        input=_images(Figures.STROKES, 90),
+        training=Training(steps=(4, 4, 2, 2, 2, 2, 1), margin=7600),
     )
 
 
@@ -102,7 +111,8 @@ def _fashion() -> Design:
         cells=(6, 5),
         wiring=_conjunctions(256, 4, 2, patch=4, pool=128),
         weight_bits=12,
-        training=Training(steps=(16, 8, 6, 4, 4, 2, 2, 1), margin=11500, pixel_threshold=8),
+        input=_images(Figures.SILHOUETTES, 8),
+        training=Training(steps=(16, 8, 6, 4, 4, 2, 2, 1), margin=11500),
     )
 
 
@@ -115,7 +125,7 @@ LEARNED = {
 
 
 def _learned(name: str) -> Design:
-    return replace(read_design(Path(__file__).with_name("learned") / f"{name}.toml"), name=name)
+    return read_design(Path(__file__).with_name("learned") / f"{name}.toml")
 
 
 _STOCK: dict[str, Callable[[], Design]] = {
@@ -133,6 +143,7 @@ STOCK_NAMES = tuple(_STOCK)
 
 @cache
 def stock_design(name: str) -> Design:
+    """The design called `name`, which is one of `STOCK_NAMES`."""
     if name not in _STOCK:
         raise DesignError(f"design {name!r} is not a stock design: choose {', '.join(STOCK_NAMES)}")
     return _STOCK[name]()

@@ -57,7 +57,7 @@ def _half(
 
 @dataclass(frozen=True, kw_only=True)
 class RandomWiring:
-    """A recipe for stencils of +1 and -1 taps on distinct S-units, with one threshold for all.
+    """How to draw stencils of +1 and -1 taps on distinct S-units, with one threshold for all.
 
     Without `patch`, the taps fall anywhere in the window. With it, a stencil is two halves, each
     in its own square of that size, where no +1 tap touches a -1 tap. A half then sees an edge, and

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from . import options
-from .terminal import print_json, say
+from .terminal import print_json, progress_bar, say
 
 
 def _sample_range(text: str) -> range:
@@ -33,11 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mark1.learn import check
+    from mark1.check import check
 
-    from .watching import watch
-
-    with options.back_end(args) as back_end, watch() as watcher:
+    with options.back_end(args) as back_end, progress_bar() as bar:
         verdict = check(
             back_end,
             args.design,
@@ -46,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
             seed=args.seed,
             waves=args.waves,
             wave_samples=args.wave_samples,
-            watcher=watcher,
+            meter=bar,
         )
     design, covered, difference = verdict.design, verdict.coverage, verdict.difference
     if verdict.recorded:

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mark1.learn.export import export
+    from mark1.export import export
 
     done = export(
         args.design,

@@ -1,16 +1,21 @@
 """Options that several commands share."""
 
 import argparse
-from typing import TYPE_CHECKING
+import sys
+from dataclasses import fields
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from .terminal import choose_port, say
 
 if TYPE_CHECKING:
-    from mark1.learn.backends import BackEnd
+    from mark1.backends import BackEnd
+    from mark1.data import Dataset
+    from mark1.models.recipe import Recipe
 
 
 def add_design(parser: argparse.ArgumentParser, default: str) -> None:
-    """`--design` and `--wiring-seed`, for `mark1.learn.load_design`. `default` is for the help."""
+    """`--design` and `--wiring-seed`, for `load_design`. `default` is for the help."""
     parser.add_argument(
         "--design",
         metavar="NAME|FILE",
@@ -40,9 +45,43 @@ def add_back_end(parser: argparse.ArgumentParser) -> None:
 
 
 def back_end(args: argparse.Namespace) -> "BackEnd":
-    from mark1.learn.backends import BackEnd
+    from mark1.backends import BackEnd, SeveralBoards
 
-    return BackEnd(args.on, board=args.board, baud=args.baud, announce=say, choose_port=choose_port)
+    connect = partial(BackEnd, board=args.board, baud=args.baud, announce=say)
+    try:
+        return connect(args.on)
+    except SeveralBoards as several:
+        if not sys.stdin.isatty():
+            raise
+        return connect(choose_port(several.ports))
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    """What `train` and `wire` learn from, and how it is read and split."""
+    parser.add_argument(
+        "data", metavar="DATA", help="digits, mnist, fashion-mnist, or a file or folder"
+    )
+    add = parser.add_argument_group("data").add_argument
+    add(
+        "--test", metavar="DATA", help="score on this (default: DATA's test part, or a fifth of it)"
+    )
+    add("--label", metavar="COLUMN", help="a table's label column (default: the last)")
+    add("--window", type=int, metavar="ROWS", help="cut a log into signals of this many rows")
+    add("--hop", type=int, metavar="ROWS", help="rows from the start of one window to the next")
+    add("--limit", type=int, metavar="N", help="use a seeded, stratified N samples of each part")
+    add("--seed", type=int, metavar="N", help="sets the split and the order (default: 0)")
+
+
+def given(args: argparse.Namespace, record: Any) -> dict[str, Any]:
+    """The options that the user gave, among the fields of the dataclass `record`."""
+    values = {field.name: getattr(args, field.name, None) for field in fields(record)}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def load_data(source: str, recipe: "Recipe") -> "Dataset":
+    from mark1.data import load
+
+    return load(source, label=recipe.label, window=recipe.window, hop=recipe.hop, announce=say)
 
 
 def place(on: str) -> str:

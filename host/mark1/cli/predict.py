@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from . import options
-from .terminal import print_json, say
+from .terminal import print_json, progress_bar, say
 
 _NO_ANSWER = "(no answer)"
 
@@ -21,13 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mark1.learn import load_model, predict
 
-    from .watching import watch
-
     model = load_model(args.model)
     if model.findings is None:
         say(f"warning: {args.model} is from an unfinished run: finish it with `train --resume`")
-    with options.back_end(args) as back_end, watch() as watcher:
-        labels = predict(model, args.data, back_end, watcher)
+    with options.back_end(args) as back_end, progress_bar() as bar:
+        labels = predict(model, args.data, back_end, bar)
     if args.json:
         print_json({"labels": labels})
     else:

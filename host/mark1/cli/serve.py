@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mark1.learn.serve import open_terminal
+    from mark1.backends.serve import open_terminal
 
     terminal, design = open_terminal(
         args.design, wiring_seed=args.wiring_seed, board=args.board, store=args.store, announce=say

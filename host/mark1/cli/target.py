@@ -27,7 +27,7 @@ def add_target(parser: argparse.ArgumentParser) -> None:
 
 def read_target(args: argparse.Namespace) -> tuple["Design", "FpgaBoard"]:
     from mark1.boards import find_board
-    from mark1.learn import load_design
+    from mark1.models.design_lookup import load_design
 
     board = find_board(args.board)
     return load_design(args.design or board.default_design().name, args.wiring_seed), board

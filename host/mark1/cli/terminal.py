@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from mark1.output.meter import Meter
 from mark1.spec import Mark1Error
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def print_json(result: Mapping[str, object]) -> None:
     print(json.dumps(result))
 
 
-class Bar:
+class Bar(Meter):
     """One progress bar, reused by one stage after another."""
 
     def __init__(self, display: "Progress") -> None:
@@ -62,10 +63,6 @@ def progress_bar() -> Iterator[Bar]:
 
 def choose_port(ports: Sequence[str]) -> str:
     """Ask which of several boards to use."""
-    if not sys.stdin.isatty():
-        from mark1.learn.backends import refuse_to_choose
-
-        return refuse_to_choose(ports)
     from rich.console import Console
     from rich.prompt import IntPrompt
 

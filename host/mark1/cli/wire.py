@@ -3,18 +3,19 @@
 import argparse
 import shlex
 import time
-from dataclasses import fields
 from pathlib import Path
 
+from mark1.spec import Mark1Error
+
 from . import options
-from .terminal import print_json, say
+from .terminal import print_json, progress_bar, say
 
 _SHARED_WITH_TRAIN = ("test", "label", "window", "hop", "limit", "seed", "board")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", metavar="DATA", help="as for `mark1 train`")
+    options.add_data(parser)
     add("--out", type=Path, required=True, metavar="FILE.toml", help="the design file to write")
     add("--stencils", type=int, metavar="N", help="default: 128, or as many as fit the board")
     add("--taps", type=int, metavar="N", help="the most in a stencil (default: 12; an AND, 16)")
@@ -38,32 +39,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--design", metavar="NAME|FILE", help="keep all of this design but its stencils")
     add("--board", help="keep within this board")
     add("--batches", type=int, metavar="N", help="steps of 64 samples (default: 8 to 20 epochs)")
-    add("--seed", type=int, default=0, metavar="N", help="sets the start, the order and the split")
     options.add_json(parser)
-
-    add = parser.add_argument_group(
-        "data", "These mean what they do in `mark1 train`."
-    ).add_argument
-    add("--test", metavar="DATA")
-    add("--label", metavar="COLUMN")
-    add("--window", type=int, metavar="ROWS")
-    add("--hop", type=int, metavar="ROWS")
-    add("--limit", type=int, metavar="N")
 
 
 def run(args: argparse.Namespace) -> None:
-    from mark1.learn.backends import BackEnd
-    from mark1.learn.wire import WireRequest, wire
-    from mark1.learn.wording import counted
+    from mark1.backends import BackEnd
+    from mark1.models.descriptions import counted
+    from mark1.models.design_lookup import load_design
+    from mark1.models.recipe import Recipe
+    from mark1.output.files import check_writable
+    from mark1.wire import WiringOptions, wire
 
-    from .watching import watch
-
-    request = WireRequest(
-        **{field.name: getattr(args, field.name) for field in fields(WireRequest)}
-    )
     started = time.monotonic()
-    with watch() as watcher:
-        wired = wire(request, BackEnd("model", board=args.board, announce=say), watcher)
+    recipe, wiring = (
+        Recipe(**options.given(args, Recipe)),
+        WiringOptions(**options.given(args, WiringOptions)),
+    )
+    if args.out.suffix.lower() != ".toml":
+        raise Mark1Error(f"{args.out} would not be read as a design: end its name in .toml")
+    check_writable(args.out, inputs=(args.data, args.test, args.design))
+    given = None if args.design is None else load_design(args.design)
+    back_end = BackEnd("model", board=args.board, announce=say)
+    dataset = options.load_data(args.data, recipe)
+    with progress_bar() as bar:
+        wired = wire(
+            dataset, recipe, wiring, back_end, args.out, given=given, test=args.test, meter=bar
+        )
     seconds = time.monotonic() - started
     if args.json:
         print_json(

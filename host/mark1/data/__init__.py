@@ -1,19 +1,19 @@
 """From users' files and arrays to retina pictures, and to a design that suits them."""
 
-from .arrays import as_inputs
 from .dataset import Dataset
-from .designs import derive
-from .downloads import DOWNLOADS, download
-from .encoders import Encoder, encoder_from_table, encoder_to_table
+from .derivation.choice import derive
+from .encode.image import Framing, ImageEncoder
+from .encode.kinds import Encoder, encoder_from_table, encoder_to_table
+from .encode.levels import LevelEncoder
+from .encode.signal import SignalEncoder
+from .encode.table import TableEncoder
 from .errors import DataError
-from .image_encoder import Framing, ImageEncoder
 from .inputs import Images, Inputs, Signals, Table, describe
-from .level_encoder import LevelEncoder
 from .parts import limit, split
+from .read.arrays import as_inputs
+from .read.downloads import DOWNLOADS, download
+from .read.sources import load, load_inputs, load_like
 from .schema import Schema
-from .signal_encoder import SignalEncoder
-from .sources import load, load_inputs, load_like
-from .table_encoder import TableEncoder
 
 __all__ = [
     "DOWNLOADS",

@@ -23,6 +23,8 @@ class Dataset:
     """The data's own test part, if it has one."""
     notes: tuple[str, ...] = ()
     """What the user should be told about how the data was read."""
+    targets: NDArray[np.float64] | None = None
+    """For a regression, whose samples are all of one class: each one's value."""
 
     def __post_init__(self) -> None:
         if len(self.inputs) != len(self.labels):
@@ -35,7 +37,9 @@ class Dataset:
         return len(self.labels)
 
     def __getitem__(self, rows: Rows) -> Self:
-        return replace(self, inputs=self.inputs[rows], labels=self.labels[rows], test=None)
+        targets = None if self.targets is None else self.targets[rows]
+        inputs, labels = self.inputs[rows], self.labels[rows]
+        return replace(self, inputs=inputs, labels=labels, targets=targets, test=None)
 
     @property
     def numbers(self) -> Rows:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Rows = NDArray[np.intp]
-Pictures = NDArray[np.uint8]
 
 
 def number_text(number: float) -> str:

@@ -1,16 +1,16 @@
 """How a set of samples reaches a learner."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
+from mark1.backends.learner import Learner, Samples, call_samples
 from mark1.model import epoch_order
 from mark1.model.curves import r_unit_output
-from mark1.spec import Answers, Design
-
-from .learner import Advance, Learner, Samples, Vector, call_samples, classify
-from .progress import Plan
+from mark1.spec import Answers
+from mark1.spec.arrays import Vector
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,14 @@ class Stretch:
 
 
 class Feed(Protocol):
-    """One set of samples, bound to a learner, which is at rest whenever a call returns."""
+    """One set of samples, bound to a learner, which is idle between stretches."""
 
     samples: Samples
 
-    def learn(self, plan: Plan, epoch: int, start: int, advance: Advance) -> Stretch:
-        """Learn one or more samples, from place `start` in that epoch's order."""
+    def learn(self, seed: int | None, epoch: int, start: int) -> Iterator[Stretch]:
+        """Learn an epoch from place `start` in its order. Without a seed, that is their own."""
 
-    def score(self, advance: Advance) -> Stretch:
+    def score(self) -> Iterator[Stretch]:
         """Answer every sample without learning."""
 
 
@@ -41,32 +41,26 @@ class HostFeed:
     """The host sends each sample."""
 
     def __init__(self, learner: Learner, samples: Samples) -> None:
-        self.samples = samples
-        self._learner = learner
-        self._order = np.arange(len(samples))
-        self._order_of: tuple[int, int] | None = None
+        self.samples, self._learner = samples, learner
 
-    def learn(self, plan: Plan, epoch: int, start: int, advance: Advance) -> Stretch:
-        if plan.shuffle and self._order_of != (plan.seed, epoch):
-            self._order_of = plan.seed, epoch
-            self._order = epoch_order(len(self.samples), plan.seed, epoch)
-        indices = self._order[start : start + call_samples(self._learner.design)]
-        answers = self._learner.learn(self.samples.pictures[indices], self.samples.labels[indices])
-        advance(len(indices))
-        return self._stretch(indices, answers)
+    def learn(self, seed: int | None, epoch: int, start: int) -> Iterator[Stretch]:
+        count = len(self.samples)
+        order = np.arange(count) if seed is None else epoch_order(count, seed, epoch)
+        return self._send(order[start:], learn=True)
 
-    def score(self, advance: Advance) -> Stretch:
-        answers = classify(self._learner, self.samples.pictures, advance)
-        return self._stretch(np.arange(len(self.samples)), answers)
+    def score(self) -> Iterator[Stretch]:
+        return self._send(np.arange(len(self.samples)), learn=False)
 
-    def _stretch(self, indices: Vector, answers: Answers) -> Stretch:
-        loss = _loss(self._learner.design, answers, self.samples.labels[indices])
-        return Stretch(len(indices), loss, answers, indices)
-
-
-def _loss(design: Design, answers: Answers, labels: Vector) -> float:
-    if not design.regression:
-        return int(np.count_nonzero(answers.classes != labels))
-    # A single R-unit's lead is what its activation is applied to.
-    errors = r_unit_output(design.output, answers.leads) - labels
-    return float(np.square(errors, dtype=np.float64).sum())
+    def _send(self, order: Vector, *, learn: bool) -> Iterator[Stretch]:
+        learner, design = self._learner, self._learner.design
+        size = call_samples(design)
+        for start in range(0, len(order), size):
+            indices = order[start : start + size]
+            pictures, labels = self.samples.pictures[indices], self.samples.labels[indices]
+            answers = learner.learn(pictures, labels) if learn else learner.classify(pictures)
+            loss: float = int(np.count_nonzero(answers.classes != labels))
+            if design.regression:
+                # A single R-unit's lead is what its activation is applied to.
+                errors = r_unit_output(design.output, answers.leads) - labels
+                loss = float(np.square(errors, dtype=np.float64).sum())
+            yield Stretch(len(indices), loss, answers, indices)

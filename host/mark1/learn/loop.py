@@ -1,16 +1,19 @@
 """The one training loop, behind the command line and the estimators."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Generator, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from mark1.spec import Answers, Mark1Error, Settings
+from mark1.backends import Learner, Samples
+from mark1.models.progress import Epoch, Progress, Stop, best_epoch
+from mark1.models.recipe import Recipe
+from mark1.spec import Answers, Mark1Error, Settings, Training
+from mark1.spec.arrays import Vector, Weights
 
 from .feed import Feed, HostFeed, Stretch
-from .learner import Learner, Samples, Vector, ignore
-from .progress import Epoch, Plan, Progress, Stop, best_epoch
 
 # Below this many samples a class, as in a truth table, the order hardly matters.
 _SORTED_RUN_SAMPLES = 5
@@ -20,65 +23,79 @@ class SortedLabelsWarning(UserWarning):
     """Unshuffled samples come one class after another."""
 
 
-class Watcher:
-    """Hears how a run goes. Override what you need."""
+class Started(NamedTuple):
+    """A pass over `total` samples starts, with `done` of them behind it if it was resumed."""
 
-    def stage(self, name: str, done: int, total: int) -> None:
-        """A pass over `total` samples starts."""
+    name: str
+    done: int
+    total: int
 
-    def advance(self, samples: int) -> None:
-        """That many more are done."""
 
-    def closed_epoch(self, epoch: int, totals: Epoch) -> None:
-        """An epoch, counted from 0, has been learned and scored."""
+class Learned(NamedTuple):
+    """A stretch of an epoch, counted from 0, is learned. This is the time for a `snapshot`."""
+
+    epoch: int
+    stretch: Stretch
+
+
+class Scored(NamedTuple):
+    samples: int
+
+
+class Closed(NamedTuple):
+    """An epoch, counted from 0, has been learned and scored."""
+
+    epoch: int
+    totals: Epoch
+
+
+Event = Started | Learned | Scored | Closed
 
 
 class Run:
-    """Epochs on one learner, until the plan says to stop.
-
-    `at_rest` is called with the epoch and each stretch of samples that has been learned. It may
-    take a `snapshot` then, or end the run by raising.
-    """
+    """Epochs on one learner, from zero weights or from `start`, until it is time to stop."""
 
     def __init__(
         self,
         learner: Learner,
-        plan: Plan,
+        training: Training,
+        recipe: Recipe,
         train: Feed,
-        *,
         validation: Feed | None = None,
         test: Feed | None = None,
-        watcher: Watcher | None = None,
-        at_rest: Callable[[int, Stretch], object] = ignore,
+        start: Progress | None = None,
     ) -> None:
         if not len(train.samples):
             raise Mark1Error("there are no samples to train on: give at least one")
-        if plan.patience is not None and validation is None:
+        if recipe.patience is not None and validation is None:
             raise Mark1Error("patience goes by a validation part: hold one out")
-        if not plan.shuffle and not learner.design.regression:
+        if not recipe.shuffle and not learner.design.regression:
             _warn_if_sorted(train.samples.labels)
-        self._learner, self._plan, self._watcher = learner, plan, watcher or Watcher()
-        self._train, self._test, self._at_rest = train, test, at_rest
-        self._selection = validation or (train if plan.pocket else None)
-        self._epochs: list[Epoch] = []
+        self._learner, self._training, self._recipe = learner, training, recipe
+        self._train, self._test = train, test
+        self._selection = validation or (train if recipe.pocket else None)
+        self._epochs: tuple[Epoch, ...] = ()
         self._current = Epoch()
-        self._best = 0
-        self._pocket_weights: Vector | None = None
+        self._pocket_weights: Weights | None = None
         self.test_answers: Answers | None = None
         """The kept weights' answers to the test part, if this run has seen them."""
-
-    def finish(self, start: Progress | None = None) -> Progress:
-        """Train from zero weights or from `start`. The learner ends up with the kept weights."""
-        if start is None:
-            self._learner.clear_weights()
+        if start is None or not start.samples:
+            learner.clear_weights()
         else:
-            self._learner.write_weights(start.last_weights)
-            self._epochs, self._current = list(start.epochs), start.current
+            learner.write_weights(start.last_weights)
+            self._epochs, self._current = start.epochs, start.current
             self._pocket_weights = start.pocket_weights
-            self._best = best_epoch(start.epochs) if start.epochs else 0
+
+    def events(self) -> Iterator[Event]:
+        """Train, and say what happens. The run waits while the caller deals with each event."""
         while self._stop() is None:
-            self._learn_epoch()
-            self._close_epoch()
+            yield from self._learn_epoch()
+            yield from self._close_epoch()
+
+    def finish(self) -> Progress:
+        """Train for whatever is left, and leave the learner with the weights that are kept."""
+        for _ in self.events():
+            pass
         progress = self.snapshot()
         if progress.kept_epoch != len(self._epochs) - 1:
             self._learner.write_weights(progress.weights)
@@ -88,29 +105,28 @@ class Run:
         return Progress(
             last_weights=self._learner.read_weights(),
             pocket_weights=self._pocket_weights,
-            epochs=tuple(self._epochs),
+            epochs=self._epochs,
             current=self._current,
             stop=self._stop(),
         )
 
     def _stop(self) -> Stop | None:
-        if not self._epochs or self._current.samples:
+        epochs, patience = self._epochs, self._recipe.patience
+        if not epochs or self._current.samples:
             return None
-        if self._epochs[-1].corrections == 0:
+        if epochs[-1].corrections == 0:
             return Stop.CONVERGED
-        patience = self._plan.patience
-        if patience is not None and len(self._epochs) - 1 - self._best >= patience:
+        if patience is not None and len(epochs) - 1 - best_epoch(epochs) >= patience:
             return Stop.NO_IMPROVEMENT
-        return Stop.EPOCH_LIMIT if len(self._epochs) >= self._plan.training.epochs else None
+        return Stop.EPOCH_LIMIT if len(epochs) >= self._training.epochs else None
 
-    def _learn_epoch(self) -> None:
-        epoch, total, watcher = len(self._epochs), len(self._train.samples), self._watcher
-        self._learner.configure(self._plan.training.settings(epoch))
-        watcher.stage(f"epoch {epoch + 1}", self._current.samples, total)
+    def _learn_epoch(self) -> Iterator[Event]:
+        epoch, seed = len(self._epochs), self._recipe.seed if self._recipe.shuffle else None
+        self._learner.configure(self._training.settings(epoch))
+        yield Started(f"epoch {epoch + 1}", self._current.samples, len(self._train.samples))
         before = self._learner.counters()
-        while (done := self._current).samples < total:
-            stretch = self._train.learn(self._plan, epoch, done.samples, watcher.advance)
-            after = self._learner.counters()
+        for stretch in self._train.learn(seed, epoch, self._current.samples):
+            done, after = self._current, self._learner.counters()
             cycles = done.busy_cycles if done.samples else 0
             if cycles is None or after.busy_cycles is None or before.busy_cycles is None:
                 cycles = None
@@ -123,39 +139,46 @@ class Run:
                 busy_cycles=cycles,
             )
             before = after
-            self._at_rest(epoch, stretch)
+            yield Learned(epoch, stretch)
 
-    def _close_epoch(self) -> None:
-        epoch, totals, is_best = len(self._epochs), self._current, False
+    def _close_epoch(self) -> Iterator[Event]:
+        epoch, totals, is_kept = len(self._epochs), self._current, True
         if self._selection is not None:
-            error, _ = self._score(self._selection, "validating")
+            error, _ = yield from _score(self._selection, "validating")
             totals = replace(totals, selection_error=error)
-            is_best = not epoch or error < (self._epochs[self._best].selection_error or 0)
-        if is_best:
-            self._best = epoch
-            if self._plan.pocket:
-                self._pocket_weights = self._learner.read_weights()
+        if self._recipe.pocket and (is_kept := best_epoch((*self._epochs, totals)) == epoch):
+            self._pocket_weights = self._learner.read_weights()
         if self._test is not None:
-            error, answers = self._score(self._test, "testing")
+            error, answers = yield from _score(self._test, "testing")
             totals = replace(totals, test_error=error)
-            if is_best or not self._plan.pocket:
+            if is_kept:
                 self.test_answers = answers
-        self._epochs.append(totals)
-        self._current = Epoch()
-        self._watcher.closed_epoch(epoch, totals)
+        self._epochs, self._current = (*self._epochs, totals), Epoch()
+        yield Closed(epoch, totals)
 
-    def _score(self, feed: Feed, stage: str) -> tuple[float, Answers | None]:
-        self._watcher.stage(stage, 0, len(feed.samples))
-        stretch = feed.score(self._watcher.advance)
-        return stretch.loss / stretch.samples, stretch.answers
+
+def _score(feed: Feed, name: str) -> Generator[Event, None, tuple[float, Answers | None]]:
+    """Ends with the error, and the answers if the feed reports them."""
+    yield Started(name, 0, len(feed.samples))
+    loss, answers = 0.0, []
+    for stretch in feed.score():
+        loss += stretch.loss
+        answers += [stretch.answers] if stretch.answers else []
+        yield Scored(stretch.samples)
+    joined = Answers(*map(np.concatenate, zip(*answers, strict=True))) if answers else None
+    return loss / len(feed.samples), joined
 
 
 def train(
-    learner: Learner, samples: Samples, plan: Plan, *, validation: Samples | None = None
+    learner: Learner,
+    samples: Samples,
+    training: Training,
+    recipe: Recipe = Recipe(),  # noqa: B008 (it is frozen)
+    validation: Samples | None = None,
 ) -> Progress:
     """A whole run from zero weights, fed by the host."""
     held_out = HostFeed(learner, validation) if validation else None
-    return Run(learner, plan, HostFeed(learner, samples), validation=held_out).finish()
+    return Run(learner, training, recipe, HostFeed(learner, samples), held_out).finish()
 
 
 def learn_once(learner: Learner, samples: Samples, settings: Settings) -> Answers:

@@ -1,25 +1,36 @@
 """A saved model's labels for new data."""
 
 from mark1 import data
-
-from .backends import BackEnd
-from .findings import answered_classes
-from .learner import classify
-from .loop import Watcher
-from .model_file import Model
+from mark1.backends.choice import BackEnd
+from mark1.backends.learner import classify
+from mark1.models.findings import answered_classes
+from mark1.models.model_file import Model
+from mark1.output.meter import Meter
 
 
 def predict(
-    model: Model, source: str, back_end: BackEnd, watcher: Watcher | None = None
+    model: Model, source: str, back_end: BackEnd, meter: Meter | None = None
 ) -> list[str | None]:
-    """One label for each sample, in the data's order. None is "no answer"."""
-    watcher = watcher or Watcher()
+    """One label for each sample, in the data's order. None is "no answer".
+
+    Parameters
+    ----------
+    model : Model
+        As `load_model` gives it.
+    source : str
+        Any `DATA` of `mark1 predict`.
+    back_end : BackEnd
+        Where to run it. Its `announce` gets the notes on the data.
+    meter : Meter, optional
+        Told of the progress.
+    """
+    meter = meter or Meter()
     back_end.accept(model.design)
     inputs = data.load_inputs(source, model.encoder, announce=back_end.announce)
     pictures = model.encoder.encode(inputs)
     learner = back_end.open(model.design)
     learner.write_weights(model.weights)
-    watcher.stage("predicting", 0, len(pictures))
-    answers = classify(learner, pictures, watcher.advance)
+    meter.stage("predicting", 0, len(pictures))
+    answers = classify(learner, pictures, meter.advance)
     names = (*model.labels, None)
     return [names[answer] for answer in answered_classes(answers, len(model.labels)).tolist()]

@@ -1,54 +1,53 @@
 """Samples that a chip reads from its own flash."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from time import monotonic
 
+from mark1.backends.learner import Advance, Learner, Samples
 from mark1.driver import Board, Store
 from mark1.driver.store_image import StoredSet
 from mark1.spec import Mark1Error
 from mark1.spec.order import epoch_key
 
 from .feed import HostFeed, Stretch
-from .learner import Advance, Learner, Samples
-from .progress import Plan
+
+_STRETCH_SECONDS = 1.0
+"""Long beside the round trips of a pause, and short enough to show progress and to stop."""
 
 
 class StoredFeed:
-    """The chip runs a whole epoch by itself, unless it `should_pause` before the end."""
+    """The chip runs through the samples by itself, and is paused now and then."""
 
-    def __init__(
-        self,
-        board: Board,
-        store: Store,
-        stored: StoredSet,
-        samples: Samples,
-        should_pause: Callable[[], bool],
-    ) -> None:
+    def __init__(self, board: Board, store: Store, stored: StoredSet, samples: Samples) -> None:
         self.samples = samples
-        self._store, self._stored, self._should_pause = store, stored, should_pause
-        self._host = HostFeed(board, samples)
-        self._paused_at: tuple[int, int] | None = None
+        self._store, self._stored, self._host = store, stored, HostFeed(board, samples)
 
-    def learn(self, plan: Plan, epoch: int, start: int, advance: Advance) -> Stretch:
-        if not start:
-            self._store.rewind(self._stored, epoch_key(plan.seed, epoch) if plan.shuffle else None)
-        elif self._paused_at != (epoch, start):
-            # The chip cannot jump into an order, so the host ends an epoch that was resumed.
-            return self._host.learn(plan, epoch, start, advance)
-        done, mistakes = self._store.run(
-            len(self.samples) - start, learn=True, advance=advance, should_pause=self._should_pause
-        )
-        self._paused_at = epoch, start + done
-        return Stretch(done, mistakes)
+    def learn(self, seed: int | None, epoch: int, start: int) -> Iterator[Stretch]:
+        if start:
+            # The chip cannot start in the middle of an order, so the host ends a resumed epoch.
+            return self._host.learn(seed, epoch, start)
+        return self._run(None if seed is None else epoch_key(seed, epoch), learn=True)
 
-    def score(self, advance: Advance) -> Stretch:
-        self._store.rewind(self._stored)
-        return Stretch(*self._store.run(len(self.samples), learn=False, advance=advance))
+    def score(self) -> Iterator[Stretch]:
+        return self._run(None, learn=False)
+
+    def _run(self, key: int | None, *, learn: bool) -> Iterator[Stretch]:
+        self._store.rewind(self._stored, key)
+        remaining = len(self.samples)
+        while remaining:
+            done, mistakes = self._store.run(remaining, learn=learn, should_pause=_timer())
+            remaining -= done
+            yield Stretch(done, mistakes)
+
+
+def _timer() -> Callable[[], bool]:
+    end = monotonic() + _STRETCH_SECONDS
+    return lambda: monotonic() >= end
 
 
 def fill_store(
     learner: Learner,
     parts: Sequence[Samples],
-    should_pause: Callable[[], bool],
     announce: Callable[[str], object],
     advance: Advance,
 ) -> list[StoredFeed]:
@@ -63,6 +62,6 @@ def fill_store(
         announce(f"{flash} does not hold these samples: writing and verifying them, once.")
         store.write(advance)
     return [
-        StoredFeed(learner, store, stored, part, should_pause)
+        StoredFeed(learner, store, stored, part)
         for stored, part in zip(store.image.sets, parts, strict=True)
     ]

@@ -2,18 +2,18 @@
 
 import csv
 import re
-from collections.abc import Sequence
 from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
 
-from mark1.spec import Mark1Error, Training
+from mark1.models.findings import answered_classes
+from mark1.models.model_file import Model
+from mark1.output.files import writing
+from mark1.spec import Mark1Error
 
 from .feed import Stretch
-from .files import writing
-from .findings import answered_classes
-from .learner import Vector
+from .preparation import Part
 
 _HEADER = b"number,epoch,sample,label,answer,lead,corrected,step\r\n"
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)[=+\-@\t\r]")
@@ -25,19 +25,12 @@ def _as_text(label: str) -> str:
 
 
 class Trace:
-    def __init__(
-        self,
-        path: Path,
-        training: Training,
-        names: Sequence[str],
-        numbers: Vector,
-        labels: Vector,
-        done: int,
-    ) -> None:
-        """`numbers` and `labels` are the training samples'. `done` have been learned already."""
-        self._path, self._training, self._numbers, self._labels = path, training, numbers, labels
-        self._names = np.array([*map(_as_text, names), ""], object)
-        self._done = done
+    def __init__(self, path: Path, model: Model, train: Part) -> None:
+        """Start the file, or carry on with it from as far as `model` has come."""
+        self._path, self._training = path, model.design.training
+        self._numbers, self._labels = train.numbers, train.labels
+        self._names = np.array([*map(_as_text, model.labels), ""], object)
+        self._done = done = model.progress.samples
         with writing(path), path.open("a+b") as file:
             file.seek(0)
             kept = 0

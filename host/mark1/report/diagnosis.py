@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mark1.learn.model_file import Model
+from mark1.models.model_file import Model
 
 _SATURATED_SHARE = 0.1
 # Where samples keep pushing the weights about, few rest at a bound and yet much is lost there.

@@ -7,10 +7,11 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from mark1.learn import load_model, weights_sha256, wording
-from mark1.learn.files import check_writable, write_atomically, writing
-from mark1.learn.findings import Findings
-from mark1.learn.model_file import Model
+from mark1.models import descriptions
+from mark1.models.findings import Findings
+from mark1.models.model_file import Model, load_model
+from mark1.models.progress import weights_sha256
+from mark1.output.files import check_writable, write_atomically, writing
 from mark1.spec import Mark1Error
 
 from . import maps
@@ -49,7 +50,7 @@ def render(model: Model) -> str:
     page: str = template.render(
         model=model,
         findings=findings,
-        wording=wording,
+        descriptions=descriptions,
         sha256=weights_sha256(model.weights),
         remarks=diagnose(model),
         saturated=saturated_share(model),

@@ -18,9 +18,9 @@ from cocotbext.axi import (
 )
 
 from mark1.driver.packing import pack_samples, unpack_answers
+from mark1.export import export
 from mark1.gateware.export.register_map import DROPPED, SEND_WEIGHTS
 from mark1.learn import load_model
-from mark1.learn.export import export
 from mark1.model import GoldenModel
 from mark1.sim.bench import CLOCK_NS, bench_arguments, run_bench
 from mark1.spec import Register, Rule, Settings

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 from amaranth import Cat
 
+from mark1.check.comparison import first_difference
+from mark1.check.trials import make_trials
 from mark1.driver.packing import pack_samples, unpack_answers
 from mark1.gateware.export import AxiCore
 from mark1.gateware.export.axi_lite import OKAY, SLVERR
 from mark1.gateware.export.register_map import DROPPED, MISFITS, SEND_WEIGHTS
-from mark1.learn.comparison import first_difference
-from mark1.learn.trials import make_trials
 from mark1.model import GoldenModel
 from mark1.spec import (
     Activation,

@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 from amaranth import Cat
 
+from mark1.check.comparison import first_difference
+from mark1.check.trials import make_trials
 from mark1.driver import Board, Link
 from mark1.driver.frames import ReplyParser, frame
 from mark1.driver.packing import pack_samples
 from mark1.driver.requests import read_requests, register_write, write_requests
 from mark1.gateware import Device
-from mark1.learn.comparison import first_difference
-from mark1.learn.trials import make_trials
 from mark1.model import GoldenModel
 from mark1.spec import Design, Geometry, Layout, RandomWiring, Register, Training
 from mark1.spec.protocol import REPLY_HEADER_BYTES, WINDOW, Kind, Status

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from mark1.driver.packing import pack_samples
+from mark1.export import RawFormat, encoder_stage
 from mark1.gateware.export import Number
-from mark1.learn.export import RawFormat, encoder_stage
 from tests.exports import ENCODERS, design_for
 
 FORMATS = [

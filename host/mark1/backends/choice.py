@@ -1,0 +1,226 @@
+"""The choice of back end. None ever stands in for another."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from mark1 import boards
+from mark1.models.design_lookup import load_design
+from mark1.spec import (
+    STOCK_NAMES,
+    Design,
+    Geometry,
+    Mark1Error,
+    cached_folder,
+    design_to_toml,
+    stock_design,
+)
+
+from .learner import Learner, ignore
+
+if TYPE_CHECKING:
+    from mark1.driver import Link
+    from mark1.sim import VirtualBoard
+
+Announce = Callable[[str], object]
+
+
+class SeveralBoards(Mark1Error):
+    """More than one board answers, on these `ports`."""
+
+    def __init__(self, ports: Sequence[str]) -> None:
+        self.ports = ports
+        super().__init__(f"several boards answer, on {', '.join(ports)}: choose one with --on PORT")
+
+
+class BackEnd:
+    """A place to run designs. A device is connected at once, to fail early.
+
+    Parameters
+    ----------
+    on : str
+        "sim" (the simulated RTL), "model" (the golden model), "board", or a serial port.
+    board : str, optional
+        A board's name. Designs must fit it, and the simulator takes its geometry.
+    baud : int, optional
+        The port's rate. By default the known rates are tried.
+    announce : callable, optional
+        Given each message for the user, such as that a design is being compiled.
+    """
+
+    def __init__(
+        self,
+        on: str,
+        *,
+        board: str | None = None,
+        baud: int | None = None,
+        announce: Announce = ignore,
+    ) -> None:
+        self.on, self.announce = on, announce
+        self.board = None if board is None else boards.find_board(board)
+        self.is_device = on not in ("model", "sim")
+        self.simulator: VirtualBoard | None = None
+        self._link: Link | None = None
+        if baud is not None and (baud < 1 or not self.is_device):
+            raise Mark1Error("--baud takes a positive rate, and goes with --on board or --on PORT")
+        if on == "sim":
+            from mark1.sim.toolchain import check_platform
+
+            check_platform()
+        elif self.is_device:
+            self.on, self._link = _connect(on, baud)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._link is not None:
+            self._link.close()
+
+    def holds(self, design: Design) -> bool:
+        return self._link is not None and self._link.fingerprint == design.fingerprint
+
+    @cached_property
+    def held_design(self) -> Design | None:
+        """The device's design, if it is a stock one or was built on this machine."""
+        return next(filter(self.holds, boards.known_designs()), None) if self.is_device else None
+
+    def fits(self, design: Design) -> bool:
+        return self.board is None or boards.estimate(design, self.board).fits
+
+    def accept(self, design: Design) -> None:
+        """Refuse a design that the device does not hold, or that the chosen board could not."""
+        if self.holds(design):
+            return
+        if self.board is not None and not self.fits(design):
+            raise Mark1Error(boards.estimate(design, self.board).reason)
+        if self.is_device:
+            alike = self.held_design is not None and self.held_design.name == design.name
+            raise self.refusal(design, f"this needs {'another ' * alike}design {design.name}")
+
+    def accept_store(self) -> None:
+        """Refuse the sample store where there can be none. A device speaks for itself later."""
+        if self.on == "model":
+            raise Mark1Error("the golden model has no flash: use --store with --on sim or a board")
+        if self.board is not None and not self.board.store:
+            raise Mark1Error(f"{self.board.name} has no sample store: leave --store out")
+
+    def open(self, design: Design, waves: Path | None = None, *, store: bool = False) -> Learner:
+        """The learner, which lasts until the back end is closed. A board may hold old weights."""
+        self.accept(design)
+        if self.on == "model":
+            from mark1.model import GoldenModel
+
+            return GoldenModel(design)
+        from mark1.driver import Board, Link
+
+        if self._link is None:
+            from mark1.sim import VirtualBoard, VirtualFlash
+
+            geometry = Geometry() if self.board is None else self.board.geometry(design)
+            flash = VirtualFlash.kept() if store else None
+            self.simulator = VirtualBoard(design, geometry, self.announce, waves, flash)
+            self._link = Link(self.simulator)
+        return Board(self._link, design)
+
+    def refusal(self, wanted: Design, cause: str) -> Mark1Error:
+        """Why the device will not do, and the command that loads a design that will."""
+        held = self.held_design
+        holding = f"design {held.name}" if held else "a design that was not built on this machine"
+        board = self.board.name if self.board else "BOARD"
+        command = shlex.join(["mark1", "flash", "--board", board, *_design_options(wanted)])
+        lines = [f"the board on {self.on} holds another design: it has {holding}, and {cause}."]
+        lines += ["Load the right one with:", f"  {command}"]
+        if self.board is None:
+            lines += [f"where BOARD is one of {', '.join(boards.BOARDS)}."]
+            lines += ["With --board, training keeps a derived design within that board."]
+        if held is None:
+            lines += ["Or, if you have the file of the board's design, train with --design FILE."]
+        return Mark1Error("\n".join(lines))
+
+
+def open_learner(
+    on: str,
+    design: Design | str | Path,
+    *,
+    board: str | None = None,
+    baud: int | None = None,
+    announce: Announce = ignore,
+) -> Learner:
+    """The machine itself, which takes pictures and class numbers. Close it when you are done.
+
+    Parameters
+    ----------
+    on, board, baud, announce
+        As for `BackEnd`.
+    design : Design, str or Path
+        A design, a stock design's name, a TOML file or a model file.
+    """
+    if not isinstance(design, Design):
+        design = load_design(design)
+    back_end = BackEnd(on, board=board, baud=baud, announce=announce)
+    try:
+        return back_end.open(design)
+    except BaseException:
+        back_end.close()
+        raise
+
+
+def _design_options(design: Design) -> list[str]:
+    """How to name a design to `mark1 flash`. Any but a stock design gets a file in the cache."""
+    for name in STOCK_NAMES:
+        if stock_design(name).fingerprint == design.fingerprint:
+            return ["--design", name]
+    folder = cached_folder(
+        f"designs/{design.fingerprint:016x}",
+        lambda folder: (folder / "design.toml").write_text(design_to_toml(design), "utf-8"),
+    )
+    return ["--design", str(folder / "design.toml")]
+
+
+def _connect(on: str, baud: int | None) -> tuple[str, "Link"]:
+    from mark1.driver import LinkError, find_ports, open_serial
+
+    if on.lower() in boards.BOARDS:
+        raise LinkError(
+            f"{on} is a kind of board, not a port: use --on board for one that is plugged in, "
+            f"or --board {on} to simulate it"
+        )
+    bauds = (baud,) if baud else boards.known_bauds()
+    if on != "board":
+        try:
+            return on, open_serial(on, bauds)
+        except LinkError as error:
+            if on.isalpha():
+                error.add_note("Besides a serial port, --on takes sim, model or board.")
+            raise
+    ports = find_ports(boards.known_usb_ids())
+    if not ports:
+        raise LinkError(
+            "no supported board is plugged in: check its USB cable, name its port with --on PORT, "
+            "or simulate it with --on sim"
+        )
+
+    def probe(port: str) -> "Link | LinkError":
+        try:
+            return open_serial(port, bauds)
+        except LinkError as error:
+            return error
+
+    # All at once, since each silent port takes seconds.
+    with ThreadPoolExecutor(len(ports)) as pool:
+        results = dict(zip(ports, pool.map(probe, ports), strict=True))
+    links = {port: link for port, link in results.items() if not isinstance(link, LinkError)}
+    if not links:
+        raise LinkError("\n".join(map(str, results.values())))
+    if len(links) == 1:
+        return links.popitem()
+    for link in links.values():
+        link.close()
+    raise SeveralBoards(list(links))

@@ -1,0 +1,185 @@
+"""Samples, weights and settings that put every part of a design to work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from mark1.backends.learner import Learner
+from mark1.data.derivation.rules import training_for
+from mark1.model import GoldenModel
+from mark1.spec import NO_CLASS, Answers, Design, Rule, Settings
+from mark1.spec.arrays import Pictures, Vector, Weights
+
+TRIAL_SAMPLES = 64
+"""The weights are compared at least this often."""
+_SATURATING_SAMPLES = 4
+_SATURATING_TRIES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Samples that go to a learner back to back, from known weights."""
+
+    purpose: str
+    design: Design
+    weights: Weights | None
+    """None has the learner clear its own."""
+    settings: Settings | None
+    """None classifies without learning."""
+    pictures: Pictures
+    labels: Vector
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def first(self, count: int) -> "Trial":
+        return replace(self, pictures=self.pictures[:count], labels=self.labels[:count])
+
+    def set_up(self, learner: Learner) -> None:
+        if self.weights is None:
+            learner.clear_weights()
+        else:
+            learner.write_weights(self.weights)
+        if self.settings is not None:
+            learner.configure(self.settings)
+
+    def feed(self, learner: Learner, part: slice = slice(None)) -> Answers:
+        run = learner.classify if self.settings is None else learner.learn
+        return run(self.pictures[part], self.labels[part])
+
+    def play(self, learner: Learner) -> tuple[Answers, Weights]:
+        self.set_up(learner)
+        return self.feed(learner), learner.read_weights()
+
+    @cached_property
+    def expected(self) -> tuple[Answers, Weights]:
+        answers, weights = self.play(GoldenModel(self.design))
+        # A long check keeps hundreds of these.
+        return answers, weights.astype(np.min_scalar_type(self.design.weight_range[0]))
+
+    @property
+    def saturated(self) -> tuple[Weights, Weights]:
+        """Where weights that began next to the lower bound, and the upper one, ran into it."""
+        start, end = 0 if self.weights is None else self.weights, self.expected[1]
+        low, high = self.design.weight_range
+        return (start == low + 1) & (end == low), (start == high - 1) & (end == high)
+
+
+def make_trials(design: Design, samples: int, seed: int) -> list[Trial]:
+    """Classifying, and then each rule for at least `samples` samples."""
+    maker = _Maker(design, seed)
+    made = list(maker.classifying())
+    for rule in design.rules:
+        made += maker.learning(rule, samples)
+        made += maker.saturating(rule)
+        if rule in (Rule.WINNER, Rule.ROSENBLATT):
+            made += maker.at_the_margin(rule)
+    return made
+
+
+class _Maker:
+    def __init__(self, design: Design, seed: int) -> None:
+        self._design, self._random = design, np.random.default_rng(seed)
+        self._shape = design.a_units + 1, design.r_units
+        self._top = (1 << design.s_bits) - 1
+        self._planted = 0
+
+    def classifying(self) -> Iterator[Trial]:
+        low, high = self._design.weight_range
+        trial = self._trial("classifying", self._any_weights(), None, 4 * TRIAL_SAMPLES)
+        trial.pictures[0], trial.pictures[1] = 0, self._top
+        yield trial
+        extremes = np.broadcast_to(np.resize([low, high], self._design.r_units), self._shape)
+        yield self._trial("the largest scores", extremes, None, 16)
+
+    def learning(self, rule: Rule, samples: int) -> Iterator[Trial]:
+        design = self._design
+        usual = training_for(design, design.training, self._pictures(16), rule=rule).settings()
+        yield self._trial(f"rule {rule} from cleared weights", None, usual, TRIAL_SAMPLES)
+        weights = self._any_weights()
+        # About the size of a lead, so that the margin spares some samples and not others.
+        lead = int(np.abs(weights).mean() * design.activation.full_scale * design.a_units**0.5)
+        for done in range(TRIAL_SAMPLES, samples, TRIAL_SAMPLES):
+            settings = replace(
+                usual,
+                step=int(self._random.integers(1, design.max_step, endpoint=True)),
+                margin=int(self._random.integers(min(lead, design.max_margin), endpoint=True)),
+            )
+            count = min(TRIAL_SAMPLES, samples - done)
+            yield self._trial(f"rule {rule} from random weights", weights, settings, count)
+
+    def saturating(self, rule: Rule) -> Iterator[Trial]:
+        """Trials until the golden model has run weights and biases into both bounds."""
+        design = self._design
+        low, high = design.weight_range
+        # With several R-units, Hebb's rule only ever adds.
+        bounds = [1] if rule is Rule.HEBB and design.r_units > 1 else [0, 1]
+        wanted = set(product(bounds, ("weight", "bias")))
+        settings = Settings(rule=rule, step=3, margin=design.max_margin)
+        for _ in range(_SATURATING_TRIES):
+            weights = self._random.choice([low, low + 1, high - 1, high], self._shape)
+            weights[-1] = self._random.choice([low + 1, high - 1], design.r_units)
+            count = int(self._random.integers(1, _SATURATING_SAMPLES, endpoint=True))
+            trial = self._trial(f"rule {rule} at the weights' bounds", weights, settings, count)
+            reached = {
+                (bound, kind)
+                for bound, where in enumerate(trial.saturated)
+                for kind, rows in (("weight", where[:-1]), ("bias", where[-1]))
+                if rows.any()
+            }
+            if reached & wanted:
+                yield trial
+                wanted -= reached
+            if not wanted:
+                return
+
+    def at_the_margin(self, rule: Rule) -> Iterator[Trial]:
+        """A right answer that only just earns a correction, and one that only just escapes."""
+        design = self._design
+        weights = np.zeros(self._shape, np.int64)
+        excess = np.where(np.arange(design.r_units) == design.r_units - 1, 2, -2)
+        weights[-1] = np.clip(design.r_threshold + excess, *design.weight_range)
+        lead = 4 if rule is Rule.WINNER and design.r_units > 1 else 2
+        for margin in (lead, lead - 1):
+            settings = Settings(rule=rule, margin=margin)
+            trial = self._trial(f"rule {rule} at the margin", weights, settings, 1)
+            trial.labels[0] = design.classes - 1
+            yield trial
+
+    def _trial(
+        self, purpose: str, weights: Weights | None, settings: Settings | None, count: int
+    ) -> Trial:
+        if self._design.regression:
+            labels = self._random.integers(-(2**31), 2**31, count)
+            labels >>= self._random.integers(24, size=count)
+        else:
+            labels = self._random.integers(self._design.classes, size=count)
+            labels[self._random.random(count) < 0.05] = NO_CLASS
+        return Trial(purpose, self._design, weights, settings, self._pictures(count), labels)
+
+    def _any_weights(self) -> Weights:
+        return self._random.integers(*self._design.weight_range, self._shape, endpoint=True)
+
+    def _pictures(self, count: int) -> Pictures:
+        """Noise from sparse to dense, with the patterns that the stencils respond to most."""
+        design, random = self._design, self._random
+        shape = count, *design.retina
+        lit = random.random(shape) < random.random((count, 1, 1))
+        greys = random.integers(1, self._top, shape, np.uint8, endpoint=True)
+        greys[random.random(count) < 0.5] = self._top
+        pictures: Pictures = greys * lit
+        for picture in pictures:
+            for _ in range(min(len(design.stencils), design.cell_count + 8)):
+                self._plant(picture)
+        return pictures
+
+    def _plant(self, picture: Pictures) -> None:
+        design = self._design
+        stencil = design.stencils[self._planted % len(design.stencils)]
+        self._planted += 1
+        top, left = self._random.integers(design.positions) * design.stride
+        for dy, dx, coefficient in stencil.taps:
+            picture[top + dy, left + dx] = self._top * (coefficient > 0)

@@ -1,0 +1,1 @@
+"""From a training part to a design, its fitted encoder and its training settings."""

@@ -1,0 +1,76 @@
+"""Every formula for the margin and steps of the error-correcting rules.
+
+A margin is counted in corrections: how many, by a step of 1, it takes to give a sample that lead.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mark1.model import a_values
+from mark1.spec import Design, Rule, Training
+from mark1.spec.arrays import Pictures
+
+from .rules import spread_sample, training_for
+
+_SIGNAL_ACTIVITY = 0.15
+_LARGEST_LEARNED_STEP = 32
+
+
+def for_table(design: Design, samples: int, error: float) -> Training:
+    """`error` is a forest's error on unseen rows, which shows how noisy the labels are."""
+    # Tests are inverted at random, so each tap is satisfied half of the time.
+    active = design.cell_count * sum(0.5 ** len(stencil.taps) for stencil in design.stencils)
+    # Noisy labels need each weight to be the average of many corrections, but a small table does
+    # not have that many.
+    corrections = min(3 + 60 * error, 32, max(8, samples**0.5))
+    return _with_falling_steps(design, samples, corrections * active)
+
+
+def for_signals(design: Design, samples: int) -> Training:
+    return _with_falling_steps(design, samples, 8 * _SIGNAL_ACTIVITY * design.a_units)
+
+
+def for_photos(design: Design, samples: int, loss: float, activity: float) -> Training:
+    """`loss` and `activity` are what `probe` measured."""
+    return _with_falling_steps(design, samples, (4 + 12 * loss) * activity * design.a_units)
+
+
+def for_resized(design: Design, stencils: int, r_units: int) -> Training:
+    """A design's own training, once it has that many stencils and R-units."""
+    margin = design.training.margin * stencils // len(design.stencils)
+    return replace(design.training, margin=margin * min(r_units, 2) // _lead_per_step(design))
+
+
+def for_learned_wiring(design: Design, pictures: Pictures) -> tuple[Training, float]:
+    """Steps and a margin that suit the stencils' activity, and the mean of active A-units.
+
+    The first step is as large as the weights have room for, and the last is 1.
+    """
+    values = a_values(design, spread_sample(pictures))
+    energy = np.einsum("ij,ij", values, values, dtype=np.int64) / len(values) + 1
+    spare_bits = design.weight_bits - design.activation.bits - 5
+    first = min(2 ** (max(0, spare_bits) * 5 / 6), _LARGEST_LEARNED_STEP)
+    epochs = min(max(10, 30_000 // len(pictures)), 60)
+    steps = [1 << round(bits) for bits in np.linspace(np.log2(first), 0, epochs).tolist()]
+    training = replace(
+        design.training,
+        rule=Rule.WINNER if design.training.rule is Rule.DELTA else design.training.rule,
+        steps=tuple(steps[: steps.index(1) + 1]),
+        margin=min(round(1.5 * first * energy * _lead_per_step(design)), design.max_margin),
+        epochs=epochs,
+    )
+    training = training_for(design, training, pictures, rule=design.training.rule)
+    return training, np.count_nonzero(values) / len(values)
+
+
+def _with_falling_steps(design: Design, samples: int, unit_corrections: float) -> Training:
+    """`unit_corrections` is corrections times active A-units. A small set gets more epochs."""
+    steps = (4,) * 4 + (2,) * 3 + (1,) * 3 if samples >= 2000 else (4,) * 7 + (2,) * 7 + (1,) * 6
+    margin = round(unit_corrections * _lead_per_step(design))
+    return replace(design.training, margin=margin, steps=steps, epochs=len(steps))
+
+
+def _lead_per_step(design: Design) -> int:
+    """What an active A-unit adds to the lead in a correction by 1, which moves two R-units."""
+    return min(design.r_units, 2)

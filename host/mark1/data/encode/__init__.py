@@ -1,0 +1,1 @@
+"""From inputs to retina pictures. One encoder for each kind of input."""

@@ -1,0 +1,131 @@
+"""An image as a picture: a frame of a fixed size, and comparisons of its pixels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from mark1.spec.arrays import Pictures
+
+from ..inputs import Array, Images, Inputs, Signals, Table
+from ..schema import Schema, wrong_shape
+from .framing import cropped, ink, resample
+
+_BLOCK_PIXELS = 1 << 20
+
+
+class Framing(StrEnum):
+    """How an image becomes a frame. The steps are those of `frames`."""
+
+    PLAIN = "plain"
+    """resample"""
+    POLARITY = "polarity"
+    """resample, ink without stretching"""
+    INK = "ink"
+    """resample, ink"""
+    CROP = "crop"
+    """ink, cropped, resample, ink"""
+
+
+class Plane(NamedTuple):
+    """An S-unit for each pixel of the frame, whose value is the number of cuts that x exceeds.
+
+    x is the pixel's red, green and blue times `mix`, over 4 and rounded down; a grey pixel stands
+    for all three. With an offset, x is less that of the pixel so far down and across, or of the
+    nearest one inside the frame.
+    """
+
+    cuts: tuple[int, ...]
+    mix: tuple[int, int, int] = (1, 2, 1)
+    offset: tuple[int, int] = (0, 0)
+
+    def values(self, frames: Array) -> Array:
+        if frames.ndim == 3 and sum(self.mix) == 4 and self.offset == (0, 0):
+            return frames
+        colours = np.moveaxis(frames, 3, 0) if frames.ndim == 4 else [frames] * 3
+        red, green, blue = (c * np.int16(m) for c, m in zip(colours, self.mix, strict=True))
+        x: Array = (red + green + blue) >> 2
+        if self.offset == (0, 0):
+            return x
+        down, across = (
+            (np.arange(length) + step).clip(0, length - 1)
+            for length, step in zip(x.shape[1:], self.offset, strict=True)
+        )
+        difference: Array = x - x[:, down][:, :, across]
+        return difference
+
+
+@dataclass(frozen=True)
+class ImageEncoder:
+    """Row y of plane p is the retina's row y * len(planes) + p."""
+
+    size: tuple[int, int]
+    framing: Framing
+    planes: tuple[Plane, ...]
+    black: float = 0.0
+    white: float = 255.0
+    """The values in an array that become the bytes 0 and 255. Image files hold bytes already."""
+    shape: tuple[int, int] | None = None
+    """The size of the training images, if they had one. Arrays must have it; files need not."""
+    schema: Schema | None = None
+    """The columns, if the pixels came as the rows of a table."""
+
+    notes = ()
+
+    def __post_init__(self) -> None:
+        if min(self.size) < 1 or not 1 <= self.retina[0] * self.retina[1] <= 1 << 17:
+            raise ValueError("its size is out of range")
+        if not self.black < self.white:
+            raise ValueError("its black is not below its white")
+        for cuts, mix, offset in self.planes:
+            if not 1 <= len(cuts) <= 255 or list(cuts) != sorted(cuts):
+                raise ValueError("a plane needs 1 to 255 cuts, in order")
+            if max(map(abs, mix + offset)) > 8 or max(map(abs, cuts)) > 2**14:
+                raise ValueError("a plane is out of range")
+
+    @property
+    def retina(self) -> tuple[int, int]:
+        return self.size[0] * len(self.planes), self.size[1]
+
+    def encode(self, inputs: Inputs) -> Pictures:
+        pictures = np.empty((len(inputs), self.size[0], len(self.planes), self.size[1]), np.uint8)
+        at = 0
+        for frames in self.frames(inputs):
+            for number, plane in enumerate(self.planes):
+                x, cuts = plane.values(frames), plane.cuts
+                levels = x > cuts[0] if len(cuts) == 1 else np.searchsorted(cuts, x)
+                pictures[at : at + len(frames), :, number] = levels
+            at += len(frames)
+        return pictures.reshape(-1, *self.retina)
+
+    def frames(self, inputs: Inputs) -> Iterator[Array]:
+        """The frames, a block at a time: bytes of (samples, rows, columns), and colour if any."""
+        pixels = self._pixels(inputs)
+        scaled = (self.black, self.white) != (0, 255) or pixels.dtype != np.uint8
+        scaled &= not (isinstance(inputs, Images) and inputs.from_files)
+        count = 1 if pixels.dtype == object else max(1, _BLOCK_PIXELS // pixels[:1].size)
+        for at in range(0, len(pixels), count):
+            block = pixels[at][None] if pixels.dtype == object else pixels[at : at + count]
+            if scaled:
+                shares = (block.astype(np.float64) - self.black) / (self.white - self.black)
+                block = np.rint(shares * 255).clip(0, 255).astype(np.uint8)
+            if self.framing is Framing.CROP:
+                block = np.concatenate([resample(cropped(f)[None], self.size) for f in ink(block)])
+            block = resample(block, self.size)
+            plain = self.framing is Framing.PLAIN
+            yield block if plain else ink(block, stretch=self.framing is not Framing.POLARITY)
+
+    def _pixels(self, inputs: Inputs) -> Array:
+        if isinstance(inputs, Images):
+            if not inputs.from_files and self.shape not in (None, inputs.pixels.shape[1:3]):
+                raise wrong_shape(inputs, "images of {} x {} pixels".format(*self.shape or ()))
+            return inputs.pixels
+        if isinstance(inputs, Signals) and inputs.values.shape[1:] == self.size:
+            return inputs.values
+        if isinstance(inputs, Table):
+            schema = self.schema or Schema.of(inputs)
+            if len(schema.names) == self.size[0] * self.size[1]:
+                return schema.numbers(inputs).reshape(-1, *self.size)
+        raise wrong_shape(inputs, "images")

@@ -1,0 +1,138 @@
+"""A model's raw inputs as rows of numbers, which is how exported encoders take them."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mark1.data import (
+    Encoder,
+    ImageEncoder,
+    Images,
+    LevelEncoder,
+    SignalEncoder,
+    Signals,
+    Table,
+    TableEncoder,
+)
+from mark1.data.inputs import Array
+from mark1.gateware.export import Number
+from mark1.spec.arrays import Pictures
+
+MAX_IMAGE_PIXELS = 128 * 128
+"""The gateware stores a whole image, so it takes larger ones already shrunk to the frame."""
+
+
+def natural_number(encoder: Encoder) -> Number:
+    """Bytes where the training data was bytes; else float64, which holds all that Python does."""
+    is_bytes = False
+    if isinstance(encoder, ImageEncoder):
+        # With a white of 1, the pixels may well have been fractions.
+        is_bytes = encoder.black >= 0 and encoder.white in range(2, 256)
+    elif isinstance(encoder, LevelEncoder):
+        is_bytes = not any(encoder.lows) and set(encoder.steps) == {1}
+    return Number.UINT8 if is_bytes else Number.FLOAT64
+
+
+@dataclass(frozen=True)
+class RawFormat:
+    encoder: Encoder
+    number: Number
+
+    @property
+    def dtype(self) -> np.dtype[np.number]:
+        return np.dtype(self.number.value).newbyteorder("<")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """An image is (rows, columns, channels), and a signal (time steps, channels)."""
+        match encoder := self.encoder:
+            case ImageEncoder(shape=shape):
+                size = shape if shape and math.prod(shape) <= MAX_IMAGE_PIXELS else encoder.size
+                in_colour = any(plane.mix != (1, 2, 1) for plane in encoder.planes)
+                return (*size, 3 if in_colour else 1)
+            case SignalEncoder():
+                return encoder.steps, len(encoder.exponents)
+            case TableEncoder():
+                return (len(encoder.schema.names),)
+            case LevelEncoder():
+                return encoder.retina
+
+    @property
+    def count(self) -> int:
+        return math.prod(self.shape)
+
+    @cached_property
+    def categories(self) -> dict[int, list[str]]:
+        """For each column of text, the categories that are tested. Each travels as its place in
+        the list, and every other as the list's length."""
+        if not isinstance(encoder := self.encoder, TableEncoder):
+            return {}
+        return {
+            column: sorted({str(test.value) for test in encoder.tests if test.column == column})
+            for column, name in enumerate(encoder.schema.names)
+            if name in encoder.schema.texts
+        }
+
+    def encode(self, rows: Array) -> Pictures:
+        """The Python encoder's pictures for rows of raw numbers."""
+        samples = rows.reshape(-1, *self.shape)
+        match encoder := self.encoder:
+            case ImageEncoder():
+                pixels = samples[..., 0] if self.shape[2] == 1 else samples
+                return replace(encoder, shape=None).encode(Images(pixels))
+            case SignalEncoder():
+                return encoder.encode(Signals(samples.transpose(0, 2, 1)))
+            case TableEncoder():
+                columns = list(samples.T.astype(np.float64))
+                for column, known in self.categories.items():
+                    names, other = dict(enumerate(known)), "?" + "".join(known)
+                    columns[column] = np.array(
+                        [names.get(c, other) for c in columns[column]], object
+                    )
+                return encoder.encode(Table(encoder.schema.names, tuple(columns)))
+            case LevelEncoder():
+                return encoder.encode(Images(samples))
+
+    def examples(self, count: int, seed: int = 0) -> Array:
+        """Rows that put the encoder to work, on and around its cuts."""
+        random, shape = np.random.default_rng(seed), (count, *self.shape)
+        match encoder := self.encoder:
+            case ImageEncoder():
+                values = encoder.black + _figures(random, shape) * (encoder.white - encoder.black)
+            case SignalEncoder():
+                largest = max(abs(test.cut) / test.filter.width for test in encoder.tests) + 1
+                sizes = largest * 2 ** random.uniform(-7, 1, (count, 1, shape[2]))
+                walks = random.normal(size=shape).cumsum(1) / 4 + random.normal(size=shape) / 4
+                values = np.ldexp(walks * sizes, -np.array(encoder.exponents, np.intc))
+            case TableEncoder():
+                values = np.stack([random.choice(c, count) for c in self._cells(encoder)], axis=1)
+            case LevelEncoder():
+                halves = random.integers(-2, 2 << encoder.s_bits, (count, self.count)) / 2
+                values = encoder.lows + halves * encoder.steps
+        if not self.number.is_float:
+            values = np.rint(np.nan_to_num(values)).clip(self.number.keys[0], self.number.keys[-1])
+        with np.errstate(over="ignore"):
+            return values.astype(self.dtype).reshape(count, -1)
+
+    def _cells(self, encoder: TableEncoder) -> list[list[float]]:
+        cells = [[0.0, math.nan] for _ in encoder.schema.names]
+        for column, cut, _, _ in encoder.tests:
+            if column in self.categories:
+                cells[column].append(len(cells[column]) % (len(self.categories[column]) + 1))
+            elif cut is not None:
+                cells[column] += [float(cut), math.nextafter(float(cut), math.inf), float(cut) + 1]
+        return cells
+
+
+def _figures(random: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    """Patches of noise on plain grounds, dark and light, faint and strong, from 0 to 1."""
+    figures = np.zeros(shape)
+    for figure in figures:
+        (top, bottom), (left, right) = (sorted(random.integers(n, size=2)) for n in shape[1:3])
+        patch = figure[top : bottom + 1, left : right + 1]
+        patch[:] = random.uniform(-0.5, 1.5, patch.shape).clip(0, 1)
+        ground, ink = random.choice([0, 1, random.random()]), random.random()
+        figure[:] = ground + figure * ((1 - ground if ground in (0, 1) else ink) - ground)
+    return figures

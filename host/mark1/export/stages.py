@@ -1,0 +1,135 @@
+"""A fitted encoder as gateware.
+
+The gateware does no floating-point arithmetic on features or pixels. Each level only ever rises
+with its input, so the inputs at which it rises are found here, by asking the Python encoder.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from mark1.data import Framing, ImageEncoder, Images, LevelEncoder, SignalEncoder, TableEncoder
+from mark1.data.encode.framing import CROP_BORDER
+from mark1.data.inputs import Array
+from mark1.gateware.export import EncoderStage, Number
+from mark1.gateware.export.image_steps import PLANE_KEY, Ink, Plane, Planes, Resampler
+from mark1.gateware.export.passes import Join, Step
+from mark1.gateware.export.quantiser import FeatureTest, FeatureTests, Levels
+from mark1.gateware.export.signal_steps import READING, BoxFilter, Crossings, Filters, Readings
+from mark1.spec import Design, Mark1Error
+
+from .raw import RawFormat
+
+
+def encoder_stage(design: Design, raw: RawFormat) -> EncoderStage:
+    steps: dict[str, Step]
+    match encoder := raw.encoder:
+        case ImageEncoder():
+            steps = _image_steps(raw, encoder, design.s_bits)
+        case SignalEncoder():
+            steps = _signal_steps(raw, encoder)
+        case TableEncoder():
+            steps = {"tests": FeatureTests(raw.number, raw.count, _column_tests(raw, encoder))}
+        case LevelEncoder():
+            steps = {"levels": FeatureTests(raw.number, raw.count, _level_tests(raw, encoder))}
+    return EncoderStage(design, raw.number, raw.count, steps)
+
+
+def _numbers(raw: RawFormat, keys: Array) -> Array:
+    if not raw.number.is_float:
+        return keys.astype(raw.dtype)
+    magnitudes = np.abs(keys).astype(f"<i{raw.dtype.itemsize}").view(raw.dtype)
+    return np.where(keys < 0, -magnitudes, magnitudes)
+
+
+def _last_keys(raw: RawFormat, shape: tuple[int, ...], passes: Callable[[Array], Array]) -> Array:
+    """By bisection, for many tests at once: the key of the highest number that fails each."""
+    failing, passing = (
+        np.full(shape, raw.number.keys[0] - 1),
+        np.full(shape, raw.number.keys[-1] + 1),
+    )
+    while (undecided := failing + 1 < passing).any():
+        middle = (failing >> 1) + (passing >> 1) + (failing & passing & 1)
+        with np.errstate(over="ignore", invalid="ignore"):
+            passed = passes(_numbers(raw, middle))
+        passing = np.where(undecided & passed, middle, passing)
+        failing = np.where(undecided & ~passed, middle, failing)
+    return failing
+
+
+def _column_tests(raw: RawFormat, encoder: TableEncoder) -> list[FeatureTest]:
+    codes = {
+        column: {c: n for n, c in enumerate(known)} for column, known in raw.categories.items()
+    }
+    if any(len(known) > raw.number.keys[-1] for known in codes.values()):
+        raise Mark1Error(f"a column has more categories than {raw.number} holds: give a wider type")
+    limits = np.array(
+        [
+            codes[column][str(value)] if column in codes else math.inf if value is None else value
+            for column, value, _, _ in encoder.tests
+        ],
+        np.float64,
+    )
+    cuts = _last_keys(raw, limits.shape, lambda numbers: numbers > limits).tolist()
+    return [
+        FeatureTest(column, (cut,), column in codes, if_missing and column not in codes, inverted)
+        for (column, _, if_missing, inverted), cut in zip(encoder.tests, cuts, strict=True)
+    ]
+
+
+def _level_tests(raw: RawFormat, encoder: LevelEncoder) -> list[FeatureTest]:
+    below = np.arange((1 << encoder.s_bits) - 1)[:, None]
+    cuts = _last_keys(
+        raw, (len(below), raw.count), lambda rows: raw.encode(rows).reshape(rows.shape) > below
+    )
+    return [FeatureTest(feature, tuple(own)) for feature, own in enumerate(cuts.T.tolist())]
+
+
+def _image_steps(raw: RawFormat, encoder: ImageEncoder, s_bits: int) -> dict[str, Step]:
+    rows, columns, channels = raw.shape
+    steps: dict[str, Step] = {}
+    if (encoder.black, encoder.white, raw.number) != (0, 255, Number.UINT8):
+        scaler = replace(encoder, size=(1, 255), framing=Framing.PLAIN, shape=None)
+        cuts = _last_keys(
+            raw, (1, 1, 255), lambda pixels: next(scaler.frames(Images(pixels))) > np.arange(255)
+        )
+        steps["greys"] = Levels(raw.number, tuple(cuts.ravel().tolist()), raw.count)
+    if channels > 1:
+        steps["colours"] = Join(8, channels, rows * columns)
+    if encoder.framing is Framing.CROP:
+        steps["figure"] = Ink((rows, columns), stretch=True)
+        steps["crop"] = Resampler((rows, columns), encoder.size, channels, CROP_BORDER)
+    elif (rows, columns) != encoder.size:
+        steps["resample"] = Resampler((rows, columns), encoder.size, channels, None)
+    if encoder.framing is not Framing.PLAIN:
+        steps["ink"] = Ink(encoder.size, stretch=encoder.framing is not Framing.POLARITY)
+
+    def padded(cuts: tuple[int, ...], low: int, high: int) -> tuple[int, ...]:
+        unreached = (high,) * ((1 << s_bits) - 1 - len(cuts))
+        return tuple(min(max(cut, low), high) for cut in cuts) + unreached
+
+    [first, *others] = encoder.planes
+    if not others and channels == 1 and first.offset == (0, 0):
+        steps["levels"] = Levels(Number.UINT8, padded(first.cuts, -1, 255), math.prod(encoder.size))
+        return steps
+    most = (1 << PLANE_KEY.width - 1) - 1
+    planes = [
+        Plane(padded(cuts, -most, most), mix if channels > 1 else (sum(mix),), offset)
+        for cuts, mix, offset in encoder.planes
+    ]
+    return {**steps, "planes": Planes(encoder.size, planes)}
+
+
+def _signal_steps(raw: RawFormat, encoder: SignalEncoder) -> dict[str, Step]:
+    steps, channels = raw.shape
+    wanted = [test.filter for test in encoder.tests]
+    boxes = [BoxFilter(f.channel, f.width, f.order, rectified=f.span > 0) for f in wanted]
+    chain: dict[str, Step] = {"readings": Readings(raw.number, encoder.exponents, steps)}
+    last = chain["filters"] = Filters(READING, channels, steps, boxes, own_input=False)
+    if any(f.span > 1 for f in wanted):
+        sums = [BoxFilter(0, max(1, f.span), 0) for f in wanted]
+        last = chain["energies"] = Filters(last.o.payload.shape(), 1, steps, sums, own_input=True)
+    cuts = [(test.cut, test.below) for test in encoder.tests]
+    return {**chain, "crossings": Crossings(last.o.payload.shape(), steps, encoder.rows, cuts)}

@@ -1,0 +1,45 @@
+"""What a finished run found, kept in the model so that a report needs no data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mark1.spec import Answers, Design
+from mark1.spec.arrays import Pictures, Vector
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    confusion: Vector
+    """Test samples by label (rows) and by answer (columns; the last is "no answer")."""
+    mistakes: Vector
+    """The test mistakes with the largest leads: sample number, label, answer and lead of each."""
+    mistake_pictures: Pictures
+    activity: Vector
+    """For each A-unit and then the bias, on how many of some training pictures it was active."""
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.confusion.sum())
+
+    @property
+    def worst_confusion(self) -> int:
+        """The most test samples that one class lost to one wrong answer."""
+        return int(max(np.triu(self.confusion, 1).max(), np.tril(self.confusion, -1).max()))
+
+    def check(self, design: Design, classes: int) -> None:
+        count = len(self.mistakes)
+        if (
+            self.confusion.shape != (classes, classes + 1)
+            or self.mistakes.shape != (count, 4)
+            or self.mistake_pictures.shape != (count, *design.retina)
+            or self.activity.shape != (design.a_units + 1,)
+            or not (self.confusion.sum() > 0 and self.activity[-1] > 0)
+            or not np.isin(self.mistakes[:, 1:3], range(classes + 1)).all()
+        ):
+            raise ValueError("its test results do not match its design")
+
+
+def answered_classes(answers: Answers, classes: int) -> Vector:
+    """With `classes` for "no answer", which an R-unit that stands for no class also gives."""
+    return np.where((answers.classes >= 0) & (answers.classes < classes), answers.classes, classes)

@@ -1,0 +1,135 @@
+"""Exported encoders against the Python encoder. tests/gateware/rigs has more on the gateware."""
+
+import ctypes
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from mark1 import data
+from mark1.driver.packing import pack_samples
+from mark1.export import RawFormat, encoder_stage
+from mark1.export.encoder_files import encoder_files
+from mark1.export.raw import natural_number
+from mark1.gateware.export import AxiCore, Number
+from mark1.gateware.export.files import Vectors, core_files
+from mark1.spec import Mark1Error
+from tests.exports import AWKWARD_TEXT, ENCODERS, design_for, lint, shell
+from tests.gateware.rigs.encoders import hard_rows
+from tests.gateware.rigs.rig import Build, Top
+
+_STRICT = "-std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror"
+
+
+class CEncoder:
+    def __init__(self, design, encoder, folder):
+        self.design, self.raw = design, RawFormat(encoder, natural_number(encoder))
+        files = encoder_files(design, self.raw, AWKWARD_TEXT, "x", in_gateware=False)
+        # Only the header is wanted of the core, so it may as well be a small one.
+        small = design_for(encoder, design.s_bits)
+        files["x.h"] = core_files(AxiCore(small), "x", Vectors(), preset=False)["x.h"]
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        done = shell(f"cc {_STRICT} -O1 -shared -fPIC x_encoder.c -o x.so -lm", folder)
+        assert done.returncode == 0, done.stderr
+        self.library = ctypes.CDLL(str(folder / "x.so"))
+
+    def pictures(self, samples):
+        samples = np.ascontiguousarray(samples, self.raw.dtype)
+        sizes = samples.shape[1:] if isinstance(self.raw.encoder, data.ImageEncoder) else ()
+        found = np.full((len(samples), self.design.picture_bytes), 0x55, np.uint8)
+        for sample, picture in zip(samples, found, strict=True):
+            self.library.x_encode(sample.ctypes, *sizes, picture.ctypes)
+        return found
+
+
+def packed(design, pictures):
+    return pack_samples(design, pictures, None, learn=False)[:, 1:]
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("kind", ENCODERS)
+def test_the_c_encoder_matches_python(kind, tmp_path):
+    encoder, s_bits = ENCODERS[kind]
+    c = CEncoder(design_for(encoder, s_bits), encoder, tmp_path)
+    rows = hard_rows(c.raw, 400)
+    assert (
+        c.pictures(rows.reshape(-1, *c.raw.shape)) == packed(c.design, c.raw.encode(rows))
+    ).all()
+
+    if isinstance(encoder, data.ImageEncoder):
+        for shape in ((1, 1), (2, 13), (31, 17)):
+            greys = RawFormat(replace(encoder, shape=shape), c.raw.number).examples(90)
+            colours = greys.ravel()[: 90 * shape[0] * shape[1]].reshape(30, 3, *shape)
+            for images in (colours.transpose(0, 2, 3, 1), colours[:, 0]):
+                expected = replace(encoder, shape=None).encode(data.Images(images))
+                found = c.pictures(images.reshape(30, *shape, -1))
+                assert (found == packed(c.design, expected)).all(), images.shape
+
+
+def test_labels_and_categories_stay_text_in_c(tmp_path):
+    encoder, _ = ENCODERS["table"]
+    c = CEncoder(design_for(encoder), encoder, tmp_path)
+    c.library.x_label.restype = ctypes.c_char_p
+    assert [c.library.x_label(n).decode() for n in range(4)] == AWKWARD_TEXT
+    assert c.library.x_label(4) is c.library.x_label(127) is None
+    for column, known in c.raw.categories.items():
+        cells = [*known, "never seen"]
+        assert [c.library.x_category(column, s.encode()) for s in cells] == [*range(len(cells))]
+    assert "<b>" not in (tmp_path / "x_encoder.md").read_text().replace("\\<", "")
+
+
+def test_a_type_too_narrow_for_the_categories_is_refused():
+    tests = tuple(data.table_encoder.ColumnTest(0, str(n)) for n in range(128))
+    encoder = data.TableEncoder((128, 1), data.Schema(("a",), texts=("a",)), tests)
+    with pytest.raises(Mark1Error, match="more categories than int8 holds"):
+        encoder_stage(design_for(encoder), RawFormat(encoder, Number.INT8))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ENCODERS)
+def test_every_encoder_stage_passes_lint(kind, tmp_path):
+    encoder, s_bits = ENCODERS[kind]
+    design = design_for(encoder, s_bits)
+    core = AxiCore(
+        design, encoder=encoder_stage(design, RawFormat(encoder, natural_number(encoder)))
+    )
+    (tmp_path / "x.v").write_text(core_files(core, "x", Vectors(), preset=False)["x.v"])
+    lint(tmp_path, "x")
+
+
+def _gestures():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=150)
+    waves = np.sin(np.arange(48) * (labels[:, None, None] + 1) / 4 + rng.random((150, 2, 1)) * 6)
+    return data.labels.labelled(data.Signals(waves + rng.normal(size=waves.shape) / 3), labels)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["digits", "mnist", "tables/segment.csv", "gestures"])
+def test_fitted_encoders_match_on_their_own_data(source, request, tmp_path):
+    if source == "gestures":
+        train = _gestures()
+    else:
+        path = source if source == "digits" else request.getfixturevalue("shared_data") / source
+        train = data.limit(data.load(str(path)), 300)
+    design, encoder, _ = data.derive(train)
+    c, inputs = CEncoder(design, encoder, tmp_path), train.inputs[np.arange(40)]
+    if isinstance(inputs, data.Table):
+        samples = np.stack(encoder.schema.select(inputs), axis=1)
+    else:
+        samples = inputs.values.transpose(0, 2, 1) if source == "gestures" else inputs.pixels
+    samples = np.ascontiguousarray(samples, c.raw.dtype).reshape(40, *c.raw.shape)
+    expected = packed(design, encoder.encode(inputs))
+    assert (c.pictures(samples) == expected).all()
+
+    def wire(m):
+        m.submodules.stage = stage = encoder_stage(design, c.raw)
+        return {"raw": stage.i}, {"samples": stage.o}
+
+    def check(rig):
+        rig.send_packets("raw", [b"\0" + sample.tobytes() for sample in samples])
+        found = rig.collect("samples", expected.size + 40, quiet=200_000).astype(np.uint8)
+        assert (found.reshape(40, -1)[:, 1:] == expected).all()
+
+    Build(Top(wire)).check(check)
