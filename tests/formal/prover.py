@@ -11,8 +11,8 @@ from amaranth.back import rtlil
 from amaranth.hdl import Assume, Cover
 
 from mark1.boards.toolchain import warm_tools
-from mark1.gateware.export.hierarchy import Hierarchy
 from mark1.gateware.pipeline import delayed
+from tests.hierarchy import Hierarchy
 
 _SCRIPT = """\
 [tasks]

@@ -15,7 +15,7 @@ from amaranth.hdl._ast import Assign, Concat, Operator, Switch, SwitchValue
 from amaranth.hdl._xfrm import ValueTransformer
 
 from mark1 import gateware
-from mark1.gateware.export.hierarchy import Hierarchy, operands
+from tests.hierarchy import Hierarchy, operands
 
 _SOURCE = Path(gateware.__file__).parent
 _SWAPS = {
@@ -34,17 +34,17 @@ class Mutant(NamedTuple):
         return f"{self.file}: {self.change} in `{self.line}`"
 
 
-def draw(mutants, per_file):
-    """So many from each file, by a hash, so that nobody chooses them."""
+def draw(mutants, per_file, salt):
+    """So many from each file, by a hash, so that nobody chooses them. A new salt draws anew."""
     files = defaultdict(list)
-    for mutant in sorted(mutants, key=lambda m: hashlib.sha256(str(m).encode()).digest()):
+    for mutant in sorted(mutants, key=lambda m: hashlib.sha256(f"{salt}{m}".encode()).digest()):
         files[mutant.file].append(mutant)
     return [mutant for _, own in sorted(files.items()) for mutant in own[:per_file]]
 
 
 def mutate(top, numbers):
     """Build the mutants that have `numbers` into a rig's top, and give all that it could have."""
-    hierarchy = Hierarchy(top.fragment)
+    hierarchy = Hierarchy(top)
     mutator = _Mutator(top.mutant, numbers, hierarchy.live_signals())
     for part in hierarchy.parts:
         for statements in part.fragment.statements.values():

@@ -11,10 +11,10 @@ from cocotb.triggers import ClockCycles
 from mark1.driver.packing import pack_samples, unpack_answers
 from mark1.gateware import Core, bank
 from mark1.model import GoldenModel
-from mark1.sim.bench import bench_arguments, bus_access, pulse, receive, run_bench, send, start
 from mark1.spec import NO_CLASS, Geometry, Layout, Register, Rule, Settings, Stencil, Tap
 from mark1.spec.packets import answer_bytes
 from mark1.spec.registers import OUTPUTS_BASE, weight_address
+from tests.benches import bench_arguments, bus_access, pulse, receive, run_bench, send, start
 from tests.designs import TINY, random_design, random_samples, random_settings
 
 

@@ -23,9 +23,9 @@ from mark1.gateware.scanner import Scanner
 from mark1.gateware.stencils import Stencils
 from mark1.gateware.unpacker import Unpacker
 from mark1.model import GoldenModel, a_values
-from mark1.sim.bench import bench_arguments, pulse, receive, run_bench, send, start
 from mark1.spec import Activation, Geometry, Layout, Stencil, Tap
 from mark1.spec.packets import answer_bytes
+from tests.benches import bench_arguments, pulse, receive, run_bench, send, start
 from tests.designs import TINY, random_design, random_samples
 
 UNEVEN = replace(TINY, retina=(9, 11), s_bits=3, stride=(2, 1), cells=(3, 2))

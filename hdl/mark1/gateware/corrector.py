@@ -13,7 +13,18 @@ from .bank import saturated, steps_layout
 from .curves import curve_delay
 from .pipeline import delayed, less, register, registered, select
 from .ports import header_layout, score_layout, settings_layout
-from .readout import ranking_layout
+from .readout import ReadoutUnit, ranking_layout
+
+_MARGIN_DELAY = 2
+"""Cycles from a score to whether it is short of the margin: the registers `flipped` and `short`."""
+_WINNER_DELAY = 1
+"""From the ranking to the winner rule's choice: `close` and `rival`, side by side."""
+_DELTA_DELAY = 3
+"""From an R-unit's output to its step under the delta rule: `error`, `shifted` and `rounded`."""
+_COLLECT_DELAY = 1
+"""From the last R-unit's flag to the register that holds every R-unit's."""
+_VERDICT_DELAY = 2
+"""From a rule's choice to the verdict: `chosen` and `wanted`."""
 
 
 class Corrector(wiring.Component):
@@ -26,7 +37,12 @@ class Corrector(wiring.Component):
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         design = layout.design
-        self.delay = 6 + (curve_delay(design.output) if Rule.DELTA in design.rules else 0)
+        output_delay = curve_delay(design.output) if Rule.DELTA in design.rules else 0
+        self.delay = _VERDICT_DELAY + max(
+            _MARGIN_DELAY + _COLLECT_DELAY,
+            ReadoutUnit.delay + _WINNER_DELAY,
+            output_delay + _DELTA_DELAY + _COLLECT_DELAY,
+        )
         super().__init__(
             {
                 "settings": In(settings_layout(design)),
@@ -104,7 +120,7 @@ class Corrector(wiring.Component):
             other, score.excess.as_unsigned() ^ other.replicate(len(score.excess))
         ).as_signed()
         short = less(registered(m, flipped, "flipped"), Cat(1, self.settings.margin))
-        return self._collected(m, registered(m, short, "short"), 2, "short_units")
+        return self._collected(m, registered(m, short, "short"), _MARGIN_DELAY, "short_units")
 
     def _collected(self, m: Module, flag: Value, delay: int, name: str) -> Value:
         """Gather a flag that comes `delay` cycles after each score."""
@@ -136,6 +152,6 @@ class Corrector(wiring.Component):
         bits = len(self.steps[0])
         step = saturated(Cat(rounded, rounded[-1].replicate(bits)), bits)
         steps = [register(signed(bits), f"delta_{unit}") for unit in range(design.r_units)]
-        with m.If(delayed(m, self.score.valid, lag + 3, "delta_valid")):
+        with m.If(delayed(m, self.score.valid, lag + _DELTA_DELAY, "delta_valid")):
             m.d.sync += Cat(steps).eq(Cat(*steps[1:], step))
-        return self._collected(m, rounded.any(), lag + 3, "moved_units"), steps
+        return self._collected(m, rounded.any(), lag + _DELTA_DELAY, "moved_units"), steps

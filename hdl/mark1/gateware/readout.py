@@ -26,6 +26,9 @@ class ReadoutUnit(wiring.Component):
     `done` pulses when `ranking` is ready, which then stays until after the next `start`.
     """
 
+    delay = 3
+    """Cycles from the last score to `done`: to compare it, to keep it, and to work out the lead."""
+
     def __init__(self, design: Design) -> None:
         self._design = design
         super().__init__(
@@ -44,7 +47,7 @@ class ReadoutUnit(wiring.Component):
         best, second = (register(score.excess.shape(), name) for name in ("best", "second"))
         m.d.comb += [
             self.ranking.eq(ranking),
-            self.done.eq(delayed(m, score.valid & score.last, 3, "done", control=True)),
+            self.done.eq(delayed(m, score.valid & score.last, self.delay, "done", control=True)),
         ]
 
         if design.r_units == 1:

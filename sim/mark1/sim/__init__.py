@@ -1,4 +1,4 @@
-"""The simulated RTL: a virtual board from Verilator, and cocotb helpers."""
+"""The simulated RTL: a virtual board from Verilator, and its flash."""
 
 from .virtual_board import VirtualBoard
 from .virtual_flash import VirtualFlash

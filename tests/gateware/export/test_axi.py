@@ -22,10 +22,10 @@ from mark1.gateware.export.register_map import DROPPED, SEND_WEIGHTS
 from mark1.learn import load_model
 from mark1.learn.export import export
 from mark1.model import GoldenModel
-from mark1.sim.bench import CLOCK_NS, bench_arguments, run_bench
 from mark1.spec import Register, Rule, Settings
 from mark1.spec.packets import answer_bytes
 from mark1.spec.registers import weight_address
+from tests.benches import CLOCK_NS, bench_arguments, run_bench
 from tests.designs import TINY, random_samples
 from tests.runs import TRAIN, mark1
 

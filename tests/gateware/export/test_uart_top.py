@@ -13,9 +13,9 @@ from mark1.driver.packing import pack_samples, unpack_answers
 from mark1.driver.requests import read_requests
 from mark1.gateware import SerialDevice
 from mark1.model import GoldenModel
-from mark1.sim.bench import CLOCK_HZ, bench_arguments, run_bench, start
 from mark1.spec import Geometry, Register
 from mark1.spec.protocol import REPLY_HEADER_BYTES, Kind, Status
+from tests.benches import CLOCK_HZ, bench_arguments, run_bench, start
 from tests.designs import TINY, random_samples
 
 BAUD = 10_000_000

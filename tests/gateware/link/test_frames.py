@@ -7,8 +7,8 @@ import cocotb
 
 from mark1.driver.frames import frame
 from mark1.gateware.link.frames import FrameReceiver, FrameSender
-from mark1.sim.bench import receive, run_bench, send, start
 from mark1.spec.protocol import Kind, request_lengths
+from tests.benches import receive, run_bench, send, start
 from tests.designs import TINY
 
 LONG_SAMPLES = replace(TINY, retina=(60, 5), s_bits=8)

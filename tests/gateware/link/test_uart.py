@@ -14,7 +14,8 @@ from mark1.driver import Board, Link
 from mark1.gateware import SerialDevice
 from mark1.gateware.link.uart import UartReceiver, UartTransmitter
 from mark1.model import GoldenModel
-from mark1.sim.bench import (
+from mark1.spec import DesignError, Geometry, Stencil, Tap
+from tests.benches import (
     CLOCK_HZ,
     CLOCK_NS,
     bench_arguments,
@@ -25,7 +26,6 @@ from mark1.sim.bench import (
     uart_receive,
     uart_send,
 )
-from mark1.spec import DesignError, Geometry, Stencil, Tap
 from tests.designs import TINY, random_samples
 from tests.lines import short_run
 

@@ -1,5 +1,6 @@
 """Every kind of encoder stage, against the Python encoder."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -31,7 +32,7 @@ def _parts(kind, number):
 def wire(m):
     stages = {f"{kind} {n}": encoder_stage(*_parts(kind, n)) for kind, n in FORMATS}
     for name, stage in stages.items():
-        m.submodules[name] = stage
+        m.submodules[re.sub(r"\W", "_", name)] = stage
     inputs = {f"raw {name}": stage.i for name, stage in stages.items()}
     return inputs, {name: stage.o for name, stage in stages.items()}
 

@@ -53,7 +53,7 @@ struct Rig {
             top.in_payload[2 * n] = payload, top.in_payload[2 * n + 1] = payload >> 32;
         }
         for (int n = 0; n < outputs; n++) top.out_ready |= !stalls(out[n]) << n;
-        top.aclk = 0;
+        top.clk = 0;
         top.eval();
         for (int n = 0; n < inputs; n++) {
             bool valid = top.in_valid >> n & 1, ready = top.in_ready >> n & 1;
@@ -67,7 +67,7 @@ struct Rig {
             out[n].waiting = valid && !ready, out[n].offered = payload;
             if (valid && ready) out[n].items.push_back(payload), moved = true;
         }
-        top.aclk = 1;
+        top.clk = 1;
         top.eval();
         cycles++;
         return moved;
@@ -76,9 +76,9 @@ struct Rig {
 
 EXPORT void rig_reset(Rig* rig) {
     for (Stream& stream : rig->in) stream.items.clear(), stream.waiting = false;
-    rig->top.aresetn = 0;
+    rig->top.rst = 1;
     rig->cycle();
-    rig->top.aresetn = 1;
+    rig->top.rst = 0;
     for (Stream& stream : rig->out) stream.items.clear(), stream.waiting = false;
 }
 

@@ -17,7 +17,7 @@ from amaranth import Cat, Fragment, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from mark1.gateware.export import flat_verilog
+from mark1.gateware import to_verilog
 from mark1.sim import verilated
 from mark1.sim.verilated import LIBRARY, build_library
 from mark1.spec import cached_folder
@@ -44,7 +44,7 @@ class Top(wiring.Component):
 
     def __init__(self, wire):
         super().__init__()
-        self._m = m = Module()
+        m = Module()
         inputs, outputs = wire(m)
         self.inputs, self.outputs = list(inputs), list(outputs)
         for n, items in enumerate(inputs.values()):
@@ -59,17 +59,17 @@ class Top(wiring.Component):
             m.d.comb += self.out_payload.word_select(n, _PAYLOAD_BITS).eq(payload)
             if isinstance(items.ready, Signal):
                 m.d.comb += items.ready.eq(self.out_ready[n])
-        self.fragment = Fragment.get(self, None)
+        self.fragment = Fragment.get(m, None)
 
     def elaborate(self, platform):
-        return self._m
+        return self.fragment
 
 
 class Build:
     """A rig's library. `top` may have been mutated."""
 
     def __init__(self, top, *, coverage=False):
-        self.top, self.verilog = top, flat_verilog(top.fragment, "rig")
+        self.top, self.verilog = top, to_verilog(top, "rig")
         options = ["--coverage-line", "--coverage-toggle"] * coverage
 
         def build(folder):

@@ -1,9 +1,8 @@
-"""The core for other people's designs: on AXI, as one Verilog module, with its encoder."""
+"""The core for other people's designs: on AXI, as one Verilog file, with its encoder."""
 
 from .axi_core import AxiCore
 from .encoder_stage import EncoderStage
-from .module import flat_verilog
 from .numbers import Number
 from .weight_streams import WeightStreams
 
-__all__ = ["AxiCore", "EncoderStage", "Number", "WeightStreams", "flat_verilog"]
+__all__ = ["AxiCore", "EncoderStage", "Number", "WeightStreams"]

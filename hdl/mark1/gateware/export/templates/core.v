@@ -10,11 +10,37 @@
 {% endif %}
 // {{ name }}.md describes the ports, packets and registers. One clock; the reset is synchronous.
 //
-// First come the state machines' states and the signals, then the logic of each part, in the
-// order in which a sample meets them. A signal's name starts with the path of its part.
+// The first module is the one to instantiate. The others are Amaranth's output, one for each part
+// of the gateware, and their names start with "{{ name }}.".
 
 `default_nettype none
-// Some bits of addresses, sums and payloads are not needed.
-/* verilator lint_off UNUSED */
-{{ module }}/* verilator lint_on UNUSED */
+module {{ name }} (
+  input wire aclk,
+  input wire aresetn,
+{% for port, is_input, width in ports %}
+  {{ "input" if is_input else "output" }} wire {{ "[%d:0] " % (width - 1) if width > 1 }}{{ port }}{{ "," if not loop.last }}
+{% endfor %}
+);
+  \{{ name }}.axi  axi (
+{% for port, _, _ in ports %}
+    .{{ port }}({{ port }}),
+{% endfor %}
+    .clk(aclk),
+    .rst(!aresetn)
+  );
+endmodule
 `default_nettype wire
+
+// Amaranth's output has a style that Verilator warns of. These waivers end with this file.
+/* verilator lint_save */
+// Many modules share this file, and not every bit of their wires is needed.
+/* verilator lint_off DECLFILENAME */ /* verilator lint_off UNUSED */
+// Operands are extended implicitly, and a signal of no bits is declared [-1:0].
+/* verilator lint_off WIDTH */ /* verilator lint_off LITENDIAN */
+// Defaults come before a case statement, whose first match wins.
+/* verilator lint_off CASEINCOMPLETE */ /* verilator lint_off CASEOVERLAP */
+// A design's sizes can make a comparison constant.
+/* verilator lint_off CMPCONST */ /* verilator lint_off UNSIGNED */
+// A non-blocking assignment to `power_up` starts the `always @*` blocks.
+/* verilator lint_off INITIALDLY */
+{{ modules }}/* verilator lint_restore */

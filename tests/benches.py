@@ -13,7 +13,8 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge, Timer
 from cocotb_tools.runner import get_runner
 
-from .toolchain import tool_environment
+from mark1.gateware import to_verilog
+from mark1.sim.toolchain import tool_environment
 
 CLOCK_NS = 10
 CLOCK_HZ = 1e9 / CLOCK_NS
@@ -25,8 +26,6 @@ def run_bench(component: Any, bench: Any, folder: Path, **arguments: object) -> 
 
     The bench gets `arguments` from `bench_arguments()`. Its failure is raised here.
     """
-    from mark1.gateware import to_verilog
-
     verilog = component if isinstance(component, str) else to_verilog(component, "top")
     (folder / "top.v").write_text(f"`timescale 1ns / 1ps\n{verilog}")
     (folder / "arguments").write_bytes(pickle.dumps(arguments))
@@ -35,14 +34,7 @@ def run_bench(component: Any, bench: Any, folder: Path, **arguments: object) -> 
         # Without this the runner would exit on a failure, and lose its message.
         os.environ.pop("PYTEST_CURRENT_TEST", None)
         runner = get_runner("icarus")
-        # Amaranth's output can stay at X under SystemVerilog's start-up rules.
-        runner.build(
-            sources=[folder / "top.v"],
-            hdl_toplevel="top",
-            build_dir=folder,
-            build_args=["-g2005"],
-            always=True,
-        )
+        runner.build(sources=[folder / "top.v"], hdl_toplevel="top", build_dir=folder, always=True)
         runner.test(
             test_module=bench.module,
             test_filter=rf"\.{bench.name}$",

@@ -1,6 +1,5 @@
-"""An elaborated component as a flat list of parts, with a telling name for each signal."""
+"""The inside of an elaborated component, for the proofs and the mutants: its parts and signals."""
 
-import inspect
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,10 +10,6 @@ from amaranth import Fragment, Signal, Value
 from amaranth.hdl import MemoryInstance
 from amaranth.hdl._ast import Assign, SignalDict, SignalSet
 from amaranth.lib.wiring import Component, In
-
-from .keywords import KEYWORDS
-
-CLOCK, RESET = "aclk", "aresetn"
 
 
 @dataclass(frozen=True)
@@ -31,13 +26,6 @@ class Part:
     @property
     def component(self) -> Any:
         return next((o for o in self.fragment.origins or () if isinstance(o, Component)), None)
-
-    @property
-    def description(self) -> str:
-        """The first paragraph of its docstring."""
-        if self.is_memory or self.component is None:
-            return ""
-        return inspect.cleandoc(type(self.component).__doc__ or "").partition("\n\n")[0]
 
     def statements(self, domain: str) -> list[Any]:
         return list(self.fragment.statements.get(domain, ()))
@@ -77,12 +65,13 @@ def assignments(statements: Iterable[Any], tests: tuple[Value, ...] = ()) -> Ite
 class Hierarchy:
     """A signal's name is its path, such as `core_r_units_bank_0_write_row`."""
 
-    def __init__(self, component: Any, reserved: Iterable[str] = ()) -> None:
+    def __init__(self, component: Any) -> None:
         self.parts = list(_parts(Fragment.get(component, None), ()))
         self.top = self.parts[0]
+        self._ports = [Value.cast(v) for _, _, v in component.signature.flatten(component)]
         self.inputs = SignalSet(s for _, member, s in self.top.ports() if member.flow == In)
         self.names, self.drivers = SignalDict(), SignalDict()
-        self._taken = {*KEYWORDS, CLOCK, RESET, *reserved}
+        self._taken = set()
         for part in self.parts:
             for name, _, signal in part.ports():
                 if isinstance(signal, Signal):
@@ -95,9 +84,9 @@ class Hierarchy:
 
     def _name(self, signal: Signal, part: Part, name: str) -> None:
         if signal not in self.names:
-            self.names[signal] = self.fresh_name(*part.path, name)
+            self.names[signal] = self._fresh_name(*part.path, name)
 
-    def fresh_name(self, *words: str) -> str:
+    def _fresh_name(self, *words: str) -> str:
         stem = re.sub(r"[^A-Za-z0-9]+", "_", "_".join(words)).strip("_")
         names = chain([stem], (f"{stem}_{number}" for number in count(2)))
         name = next(name for name in names if name not in self._taken)
@@ -118,7 +107,7 @@ class Hierarchy:
                 writes = [(w._addr, w._data, w._en) for w in part.fragment._write_ports]
                 sources[port._data] = [port._addr, port._en, *chain(*writes)]
         live, seen = SignalSet(), set()
-        waiting = [signal for _, _, signal in self.top.ports()]
+        waiting = list(self._ports)
         while waiting:
             value = waiting.pop()
             if id(value) not in seen:
