@@ -68,7 +68,6 @@ class Hierarchy:
     def __init__(self, component: Any) -> None:
         self.parts = list(_parts(Fragment.get(component, None), ()))
         self.top = self.parts[0]
-        self._ports = [Value.cast(v) for _, _, v in component.signature.flatten(component)]
         self.inputs = SignalSet(s for _, member, s in self.top.ports() if member.flow == In)
         self.names, self.drivers = SignalDict(), SignalDict()
         self._taken = set()
@@ -96,8 +95,8 @@ class Hierarchy:
     def signal(self, name: str) -> Signal:
         return {own: signal for signal, own in self.names.items()}[name]
 
-    def live_signals(self) -> SignalSet:
-        """The top's ports, and every signal that they depend on."""
+    def live_signals(self, outputs: Iterable[Signal]) -> SignalSet:
+        """The `outputs`, and every signal that they depend on."""
         sources = SignalDict()
         for part in self.parts:
             for assign, tests in assignments(part.statements("comb") + part.statements("sync")):
@@ -107,7 +106,7 @@ class Hierarchy:
                 writes = [(w._addr, w._data, w._en) for w in part.fragment._write_ports]
                 sources[port._data] = [port._addr, port._en, *chain(*writes)]
         live, seen = SignalSet(), set()
-        waiting = list(self._ports)
+        waiting = list(outputs)
         while waiting:
             value = waiting.pop()
             if id(value) not in seen:

@@ -7,7 +7,7 @@ import pytest
 
 from mark1.boards import BOARDS, estimate
 from mark1.cli.main import main
-from mark1.spec import Geometry, RandomWiring, stock_design
+from mark1.spec import RandomWiring, design_to_toml, stock_design
 from tests.designs import random_design
 
 MNIST = stock_design("mnist")
@@ -40,11 +40,21 @@ def test_only_a_large_design_on_a_large_board_gets_a_wide_geometry(tiny):
 
 
 @pytest.mark.parametrize("name", BOARDS)
-def test_any_design_gets_a_geometry_and_a_verdict(name):
-    for seed in range(40):
-        result = estimate(random_design(seed)[0], BOARDS[name])
-        assert isinstance(result.geometry, Geometry)
-        assert result.fits == (result.reason is None)
+def test_a_design_fits_only_if_the_chip_has_room_for_it(name, tmp_path, capsys):
+    chip, verdicts = BOARDS[name].chip, set()
+    room = {"logic cells": chip.cells, "block RAMs": chip.block_rams, "SPRAMs": chip.sprams}
+    too_large = replace(stock_design("mnist-large"), r_units=64, weight_bits=32)
+    for design in (*(random_design(seed)[0] for seed in range(40)), too_large):
+        path = tmp_path / "design.toml"
+        path.write_text(design_to_toml(design))
+        status = main(["estimate", "--board", name, "--design", str(path), "--json"])
+        output = capsys.readouterr()
+        result = json.loads(output.out)
+        over = [kind for kind, n in result["utilization"].items() if n["used"] > room[kind]]
+        assert (status, result["fits"]) == ((1, False) if over else (0, True))
+        assert [kind for kind in room if f"{kind} and there are" in output.err] == over
+        verdicts.add(result["fits"])
+    assert verdicts == {True, False}
 
 
 @pytest.mark.parametrize(

@@ -44,8 +44,9 @@ def draw(mutants, per_file, salt):
 
 def mutate(top, numbers):
     """Build the mutants that have `numbers` into a rig's top, and give all that it could have."""
-    hierarchy = Hierarchy(top)
-    mutator = _Mutator(top.mutant, numbers, hierarchy.live_signals())
+    hierarchy = Hierarchy(top.fragment)
+    live = hierarchy.live_signals([top.in_ready, top.out_valid, top.out_payload])
+    mutator = _Mutator(top.mutant, numbers, live)
     for part in hierarchy.parts:
         for statements in part.fragment.statements.values():
             statements[:] = [mutator.on_statement(statement) for statement in statements]

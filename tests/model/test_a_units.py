@@ -1,6 +1,7 @@
 from itertools import product
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -59,3 +60,38 @@ def test_an_a_unit_is_the_maximum_of_its_stencil_over_its_cell(design):
     pictures[0] = 2**design.s_bits - 1
     expected = [list(a_values_one_at_a_time(design, picture)) for picture in pictures.tolist()]
     assert a_values(design, pictures.astype(np.uint8)).tolist() == expected
+
+
+def small_stencils(size):
+    """Every stencil of so many taps, at each threshold from always firing to never firing."""
+    for coefficients in product([-3, -2, -1, 1, 2, 3], repeat=size):
+        taps = tuple(Tap(0, dx, coefficient) for dx, coefficient in enumerate(coefficients))
+        low, high = (sum(bound(c, 0) for c in coefficients) for bound in (min, max))
+        yield from (Stencil(taps, threshold) for threshold in range(low, high + 2))
+
+
+def truth_table(stencil):
+    """For each window of binary S-units, whether the drive reaches the threshold."""
+    return {
+        window: sum(tap.coefficient * window[tap.dx] for tap in stencil.taps) >= stencil.threshold
+        for window in product((0, 1), repeat=len(stencil.taps))
+    }
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_conjunction_is_a_stencil_that_fires_only_with_every_tap_satisfied(size):
+    for stencil in small_stencils(size):
+        firing = [window for window, fires in truth_table(stencil).items() if fires]
+        satisfying = tuple(int(tap.coefficient > 0) for tap in stencil.taps)
+        assert stencil.is_conjunction == (firing == [satisfying]), stencil
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 5])
+def test_the_shortcut_for_conjunctions_gives_what_the_definition_gives(size):
+    """The gateware takes the same shortcut, so comparing the two could not show it wrong."""
+    stencils = [stencil for stencil in small_stencils(size) if stencil.is_conjunction][:8192]
+    design = Design(retina=(1, size), window=(1, size), stencils=tuple(stencils), r_units=1)
+    assert design.is_conjunctive
+    pictures = np.array(list(product((0, 1), repeat=size)), np.uint8)[:, None]
+    expected = [list(truth_table(stencil).values()) for stencil in stencils]
+    assert a_values(design, pictures).T.tolist() == expected

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -24,6 +25,18 @@ def test_the_largest_readout_gives_a_tie_to_the_lowest_class():
 )
 def test_the_threshold_readout_answers_only_when_one_unit_fires_alone(excess, answer):
     assert read_out(replace(THREE, readout=Readout.THRESHOLD), excess)[0] == answer
+
+
+def test_every_rule_corrects_a_mistake_in_its_own_way():
+    found = [steps(THREE, Settings(rule=rule), [0, 5, 7], 0) for rule in Rule]
+    assert all(found)
+    assert len({tuple(sorted(own.items())) for own in found}) == len(Rule)
+
+
+def test_a_rule_that_the_model_does_not_know_is_refused():
+    settings = SimpleNamespace(rule="oja", step=1, margin=0, shift=0)
+    with pytest.raises(AssertionError, match="oja"):
+        steps(THREE, settings, [0, 5, 7], 0)
 
 
 def test_a_single_r_unit_fires_for_the_second_class():

@@ -3,6 +3,8 @@
 `excess` is each R-unit's score minus r_threshold.
 """
 
+from typing import assert_never
+
 import numpy as np
 
 from mark1.spec import NO_CLASS, Curve, Design, Readout, Rule, Settings
@@ -21,25 +23,33 @@ def read_out(design: Design, excess: list[int]) -> tuple[int, int]:
 
 def steps(design: Design, settings: Settings, excess: list[int], label: int) -> dict[int, int]:
     """The R-units to correct, and their steps. `label` is a class, or a regression's target."""
-    rule, step, margin = settings.rule, settings.step, settings.margin
-    single = design.r_units == 1
-    if rule is Rule.WINNER and not single:
-        others = excess[:label] + excess[label + 1 :]
-        rival = others.index(max(others))
-        rival += rival >= label
-        return {label: step, rival: -step} if excess[label] - excess[rival] <= margin else {}
-
+    step, margin = settings.step, settings.margin
     # A single R-unit stands for class 1 against class 0.
+    single = design.r_units == 1
     desired = [1 if label == unit + single else -1 for unit in range(design.r_units)]
-    if rule is Rule.HEBB:
-        return {unit: d * step for unit, d in enumerate(desired) if d > 0 or single}
-    if rule is not Rule.DELTA:
-        return {unit: d * step for unit, d in enumerate(desired) if d * excess[unit] <= margin}
+    match settings.rule:
+        case Rule.WINNER if not single:
+            others = excess[:label] + excess[label + 1 :]
+            rival = others.index(max(others))
+            rival += rival >= label
+            return {label: step, rival: -step} if excess[label] - excess[rival] <= margin else {}
+        case Rule.WINNER | Rule.ROSENBLATT:
+            return {unit: d * step for unit, d in enumerate(desired) if d * excess[unit] <= margin}
+        case Rule.HEBB:
+            return {unit: d * step for unit, d in enumerate(desired) if d > 0 or single}
+        case Rule.DELTA:
+            return _delta_steps(design, settings, excess, label, desired)
+        case unknown:
+            assert_never(unknown)
 
+
+def _delta_steps(
+    design: Design, settings: Settings, excess: list[int], label: int, desired: list[int]
+) -> dict[int, int]:
     if design.regression:
         targets = [label]
     elif design.output.curve is Curve.IDENTITY:
-        targets = [d * margin for d in desired]
+        targets = [d * settings.margin for d in desired]
     else:
         targets = [design.output.full_scale * (d > 0) for d in desired]
     errors = (np.array(targets) - r_unit_output(design.output, np.array(excess))).tolist()

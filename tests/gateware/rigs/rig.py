@@ -8,6 +8,7 @@ import ctypes
 import hashlib
 import inspect
 import os
+import re
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -71,6 +72,10 @@ class Build:
     def __init__(self, top, *, coverage=False):
         self.top, self.verilog = top, to_verilog(top, "rig")
         options = ["--coverage-line", "--coverage-toggle"] * coverage
+        if coverage:
+            # Verilator counts no toggles of a name that starts with an underscore. That leaves the
+            # source's own signals, without Amaranth's unnamed nets and its aliases of fields.
+            self.verilog = re.sub(r"\\(?!rig\.)(?=\$|port\$|\S*[.[])", r"\\_", self.verilog)
 
         def build(folder):
             (folder / "rig.v").write_text(self.verilog)

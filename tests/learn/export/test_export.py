@@ -31,16 +31,46 @@ def exported(options):
     return Path("core")
 
 
-def test_a_design_becomes_one_module_that_passes_its_testbench_and_lint(workplace):
+def test_a_design_becomes_one_file_that_passes_its_testbench_and_lint(workplace):
     design = replace(TINY, name="verilator lint_on */ `x")
     Path("odd.toml").write_text(design_to_toml(design))
     folder = exported("--design odd.toml --name my_core")
     verilog = (folder / "my_core.v").read_text()
-    assert re.findall(r"^\s*module (\S+)", verilog, re.MULTILINE) == ["my_core"]
+    top, *parts = re.findall(r"^\s*module (\S+)", verilog, re.MULTILINE)
+    assert top == "my_core"
+    assert {part.partition(".")[0] for part in parts} == {"\\my_core"}
+    assert not re.search(r"\.py\b|\w/\w", verilog), "it names a file of this machine"
     assert run_testbench(folder) == "PASS"
     assert shell("iverilog -g2012 *.v && vvp a.out", folder).stdout == "PASS\n"
     lint(folder, "my_core")
     assert (exported("--design odd.toml --name my_core") / "my_core.v").read_text() == verilog
+
+
+def test_two_cores_share_a_project_even_if_they_are_named_as_their_parts_are(workplace):
+    exported("--design tiny.toml --name core")
+    folder = exported("--design digits --name axi")
+    for name in ("core", "axi"):
+        done = shell(f"iverilog -s {name}_tb *.v && vvp a.out", folder)
+        assert (done.stdout, done.stderr) == ("PASS\n", "")
+        lint(folder, name)
+
+
+def test_the_ports_keep_their_order_for_those_who_connect_by_position(workplace):
+    verilog = (exported("--design tiny.toml") / "mark1_core.v").read_text()
+    ports = re.findall(r"put wire (?:\S+ )?(\w+)", verilog.partition(");")[0])
+    assert ports[:6] == ["aclk", "aresetn"] + [
+        f"s_axis_{signal}" for signal in ("tdata", "tlast", "tvalid", "tready")
+    ]
+    assert ports[-1] == "status_dropped"
+
+
+def test_only_trained_weights_have_contents_at_power_up(trained):
+    def preloaded(design):
+        verilog = (exported(f"--design {design}") / "mark1_core.v").read_text()
+        return set(re.findall(r"(\w+)\[0\] = \d+'", verilog))
+
+    assert preloaded("tiny.toml") == set()
+    assert preloaded("tiny.model") == {"weights"}
 
 
 def test_the_printed_command_tests_that_core_and_no_other_file_in_its_folder(workplace):
@@ -64,19 +94,21 @@ def test_a_model_starts_trained(trained, options):
 @pytest.mark.parametrize(
     ("right", "wrong", "complaint"),
     [
-        (r"(initial core_r_units_bank_0_weights\[\d+\] = )\S+", r"\g<1>12'd1;", "FAIL: answer"),
+        (r"(initial weights\[\d+\] = )\S+", r"\g<1>12'd1;", "FAIL: answer"),
         (r"assign m_axis_tvalid = .*", "assign m_axis_tvalid = 1'b0;", "FAIL: the core stopped"),
         (
             r"assign m_axis_weights_tlast = .*",
             "assign m_axis_weights_tlast = 1'b0;",
             "FAIL: weight",
         ),
-        (r"assign axi_lite_dropped = .*", "assign axi_lite_dropped = 1'b0;", "FAIL: the word"),
+        (r"assign s_axi_rdata = .*", "assign s_axi_rdata = 32'd0;", "FAIL: the word"),
     ],
 )
 def test_the_testbench_fails_a_broken_core(trained, right, wrong, complaint):
     path = exported("--design tiny.model") / "mark1_core.v"
-    path.write_text(re.sub(right, wrong, path.read_text()))
+    broken, changes = re.subn(right, wrong, path.read_text())
+    assert changes
+    path.write_text(broken)
     printed = run_testbench(path.parent)
     assert printed.startswith(complaint)
     assert "PASS" not in printed
@@ -92,6 +124,7 @@ def test_any_design_in_any_geometry_passes_its_testbench_and_lint(seed, tmp_path
     for name, text in core_files(core, "mark1_core", vectors, preset=False).items():
         (tmp_path / name).write_text(text)
     assert run_testbench(tmp_path) == "PASS"
+    assert shell("iverilog -g2012 *.v && vvp a.out", tmp_path).stdout == "PASS\n"
     lint(tmp_path)
 
 
@@ -162,7 +195,7 @@ def memory_of_the_weights(folder, family):
     script = f"read_verilog mark1_core.v; synth_{family} -run :map_ffram"
     toolchain.run(["yosys", "-p", script], folder / "yosys.log")
     log = (folder / "yosys.log").read_text()
-    return re.search(r"mapping memory \S+bank_0_weights via (\S+)", log)[1]
+    return re.search(r"mapping memory \S+bank_0\.weights via (\S+)", log)[1]
 
 
 @pytest.mark.slow
