@@ -7,15 +7,13 @@ from .builds import Build, build
 from .catalog import BOARDS
 from .estimates import DoesNotFit, Estimate, estimate
 from .flashing import Flashed, flash
-from .history import BAUDS, USB_IDS, known_bauds, known_designs, known_usb_ids
+from .history import known_bauds, known_designs, known_usb_ids
 from .lookup import find_board
 from .programmer import Programmer
 from .toolchain import warm_tools
 
 __all__ = [
-    "BAUDS",
     "BOARDS",
-    "USB_IDS",
     "Bridge",
     "Build",
     "DoesNotFit",

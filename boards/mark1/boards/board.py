@@ -15,14 +15,21 @@ MNIST_DESIGNS = ("mnist-large", "mnist", "mnist-small", "mnist-tiny")
 
 
 class FpgaBoard:
-    """A subclass sets `chip`, gives `platform`, and changes whatever else differs."""
+    """A subclass sets `chip`, gives `platform`, and changes whatever else differs.
+
+    Each attribute is described below, and docs/boards.md has an example.
+    """
 
     name: str
+    """What `--board` calls it. `find_board` sets this for a board of your own."""
     chip: Chip
+    """The FPGA: one from `mark1.boards.chips`, or your own `Chip`."""
     clock_mhz: float = 48
     """The clock to try first."""
     bridge = Bridge(usb_id=None, baud=115_200)
+    """The USB-to-serial bridge between the host and the `uart` resource."""
     programmer: Programmer | None = None
+    """How `mark1 flash` loads the board. Without one, only `mark1 build` works."""
     leds: tuple[int, ...] = (0, 1, 2)
     """The numbers of the `led` resources that show alive, learning and mistake."""
     widest = Geometry()
@@ -42,6 +49,7 @@ class FpgaBoard:
         return re.sub(r"[^\w-]", "-", self.name)
 
     def geometry(self, design: Design) -> Geometry:
+        """The fastest geometry in which `design` fits, or else the one that comes nearest."""
         return self.fitting(design).best_geometry(self.widest)
 
     def fitting(self, design: Design) -> Fitting:

@@ -5,21 +5,30 @@ from dataclasses import dataclass
 from mark1.spec import Mark1Error
 
 CLOCKS_PER_BIT = 8
-"""The least that the gateware's UART needs."""
+"""The fewest clock cycles for each bit that the gateware's UART works with."""
 SLOWER_BAUDS = (1_000_000, 115_200)
-"""For a clock that is too slow for the bridge's own rate."""
+"""The rates to fall back on if the clock is too slow for the bridge's own."""
 LOWEST_BAUD = 9600
 TOLERANCE = 0.015
 
 
 @dataclass(frozen=True)
 class Bridge:
+    """A board's USB-to-serial bridge.
+
+    Parameters
+    ----------
+    usb_id : (int, int) or None
+        The USB vendor and product numbers, by which `--on board` finds the board.
+    baud : int
+        The fastest rate that it carries reliably.
+    ftdi_base : int, optional
+        The rate that an FTDI part divides down. Without it, any rate is taken to be possible.
+    """
+
     usb_id: tuple[int, int] | None
-    """Vendor and product, by which the host finds the board."""
     baud: int
-    """The fastest rate that it carries reliably."""
     ftdi_base: int | None = None
-    """The rate that an FTDI part divides down."""
 
     def baud_at(self, clock_hz: float, chosen: int | None = None) -> int:
         """The user's chosen rate, or else the fastest that both the bridge and the clock allow."""

@@ -39,6 +39,10 @@ def build(
     baud: int | None = None,
     announce: toolchain.Announce = lambda message: None,
 ) -> Build:
+    """Make a bitstream of `design` for `board` that meets its clock, or find it in the cache.
+
+    `baud` replaces the bridge's own rate, and `announce` is given each line of progress.
+    """
     planned = estimate(design, board, baud=baud)
     planned.refuse_if_hopeless()
     announce(f"Elaborating design {design.name} for {board.name}")
@@ -51,7 +55,7 @@ def build(
         announce(f"Logs go to {folder}")
         record = _make(planned, first, baud, folder, announce)
         (folder / DESIGN).write_text(design_to_toml(design), encoding="utf-8")
-        # The record appears whole and last, since others look for it without the lock.
+        # The record is written last and renamed into place, as it is read without the lock.
         (folder / "record.part").write_text(json.dumps(record, indent=2, default=str))
         (folder / "record.part").replace(folder / RECORD)
 

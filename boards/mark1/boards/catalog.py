@@ -18,7 +18,7 @@ class IceBreaker(FpgaBoard):
     chip = chips.UP5K
     clock_mhz = 39
     bridge = bridges.FT2232H
-    # Loading its RAM takes solder jumpers.
+    # The FPGA's RAM can be loaded only after changing solder jumpers.
     programmer = Programmer("ice40_generic", loads_ram=False)
     leds = (1, 3, 0)
     store = True

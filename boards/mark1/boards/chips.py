@@ -18,10 +18,23 @@ class Family(StrEnum):
 
 @dataclass(frozen=True)
 class Chip:
+    """An FPGA's resources.
+
+    Parameters
+    ----------
+    name : str
+        What messages call it.
+    family : {"ice40", "ecp5", "gowin"}
+        Which tools and primitives it takes.
+    cells, block_rams : int
+        How many logic cells (4-input LUTs) and block RAMs it has.
+    sprams : int, default 0
+        How many of the iCE40 UltraPlus's large single-port RAMs it has.
+    """
+
     name: str
     family: Family
     cells: int
-    """Logic cells: 4-input LUTs."""
     block_rams: int
     sprams: int = 0
 

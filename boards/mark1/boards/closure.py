@@ -12,7 +12,7 @@ from .toolchain import Announce
 SEEDS = 3
 """Placements to try at one clock."""
 NEAR_MISS = 0.94
-"""Another placement seldom makes up for more than this."""
+"""Other placements are tried only if one reaches this share of the clock; they seldom gain more."""
 BACK_OFF = 0.98
 CLOCKS = 4
 

@@ -9,7 +9,7 @@ from .board import FpgaBoard
 from .fitting import Need
 
 DOUBT = 1.2
-"""A rough count may be this far over, and the design still be worth synthesising."""
+"""A design is still synthesised if its rough count of logic is up to this multiple of the room."""
 UART_BITS_PER_BYTE = 10
 
 
@@ -81,6 +81,7 @@ class Estimate:
 
 
 def estimate(design: Design, board: FpgaBoard, *, baud: int | None = None) -> Estimate:
+    """What `design` needs of `board`, and its rates. `baud` replaces the bridge's own rate."""
     geometry = board.geometry(design)
     wanted = board.fitting(design).needs(geometry)
     return Estimate(

@@ -11,9 +11,9 @@ from .logic import measure_wiring, part_cells, part_sizes
 from .memory import Mapping, map_memory
 
 ROOMY = 0.7
-"""A geometry that is wider than it need be may fill this much logic, and still route well."""
+"""The share of the logic that a geometry with extra positions or banks may fill, to route well."""
 BANK_STENCILS = 128
-"""A bank for fewer stencils than this seldom has a unit to serve."""
+"""The fewest stencils for each bank. With fewer, a bank would mostly be idle."""
 QUEUE_BITS = (16, 32, 64)
 
 _WIRING = "stencils, or their taps"
@@ -41,7 +41,7 @@ class Need:
     used: int
     available: int
     remedy: str
-    """The parameters that the most of it goes to."""
+    """The design's parameters that use the most of this resource, and so are the ones to lower."""
     exact: bool = True
 
     @property

@@ -28,6 +28,10 @@ def flash(
     baud: int | None = None,
     announce: Announce = lambda message: None,
 ) -> Flashed:
+    """Call `build`, and load its bitstream into the FPGA's RAM, or if `permanent` into the flash.
+
+    With `backup`, whatever a write to the flash will erase is saved first.
+    """
     from platformdirs import user_data_path
 
     programmer = board.programmer
@@ -53,7 +57,7 @@ def flash(
     saved = None
     if backup:
         announce("Saving what the flash holds")
-        # Not in the cache, which people and cleaners delete.
+        # Backups stay out of the cache, which may be deleted at any time.
         folder = user_data_path("mark1") / "flash-backups" / board.file_name
         saved = programmer.save_flash(built.bitstream.stat().st_size, folder)
         announce(f"Saved. To put it back: {programmer.restore_command(saved)}")

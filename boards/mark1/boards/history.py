@@ -19,7 +19,7 @@ BAUDS = tuple(sorted({board.bridge.baud for board in BOARDS.values()}, reverse=T
 
 
 def _records() -> list[Path]:
-    """The newest first."""
+    """The record of each cached build, the newest first."""
     found = cache_root().glob(f"{BUILDS}/*/{RECORD}")
     return sorted(found, key=lambda record: -record.stat().st_mtime)
 

@@ -44,7 +44,7 @@ def measure_wiring(design: Design) -> Wiring:
     # A stencil of one group is one LUT, whatever its threshold.
     if binary and all(s.is_conjunction or len(s.taps) <= GROUP_TAPS for s in design.stencils):
         distinct = {(nth, group) for own in groups for nth, group in enumerate(own)}
-        # A pool's LUT has room to join two groups; each further one takes a third of another.
+        # The pool's own LUT can AND two groups. Every three further groups take one more LUT.
         joins = sum(-(-max(0, len(own) - 2) // 3) for own in groups)
         return Wiring(len(distinct) + joins, 0)
 
@@ -65,7 +65,7 @@ def measure_wiring(design: Design) -> Wiring:
 
 
 def _table_bits(activation: Activation) -> int:
-    """A graded curve's table, per unit of x; it spans a few."""
+    """The bits in a graded curve's table for each unit of x. A table spans a few units."""
     if activation.curve in (Curve.STEP, Curve.IDENTITY):
         return 0
     return activation.bits << min(activation.bits, activation.shift)

@@ -15,7 +15,7 @@ from mark1.spec import Mark1Error
 PROGRAM = "openFPGALoader"
 PLATFORM = sys.platform
 ERASE_BYTES = 1 << 16
-"""The largest block that it erases, and so what a backup is rounded up to."""
+"""The largest block that openFPGALoader erases. A backup is rounded up to whole blocks."""
 
 INSTALL_COMMANDS = {
     "darwin": "brew install openfpgaloader",
@@ -23,19 +23,30 @@ INSTALL_COMMANDS = {
 }
 LINUX_INSTALL_COMMAND = "sudo apt install openfpgaloader (on Arch, sudo pacman -S openfpgaloader)"
 
-# It exits with 0 after many failures, such as a verify that differs, so its words count too.
+# openFPGALoader exits with 0 after many failures, such as a failed verify, so its output is read.
 _FAILURE = re.compile(r"^.*(\bfail(ed)?\b|^error\b|flash overflow).*$", re.I | re.M)
 
 
 @dataclass(frozen=True)
 class Programmer:
+    """How openFPGALoader loads a board.
+
+    Parameters
+    ----------
+    board : str
+        The board's name in `openFPGALoader --list-boards`.
+    loads_ram : bool, default True
+        Whether the FPGA's RAM can be loaded. If not, `mark1 flash` always writes the flash.
+    reads_flash : bool, default True
+        Whether the flash that the board boots from can be read, to back it up and to verify it.
+    advice : str, optional
+        What to suggest when loading fails.
+    """
+
     board: str
-    """The board's name in `openFPGALoader --list-boards`."""
     loads_ram: bool = True
     reads_flash: bool = True
-    """Whether the flash that the board boots from can be read back."""
     advice: str = "Check the cable, and close whatever else has the board's ports open"
-    """What to suggest when loading fails."""
 
     def check(self, usb_id: tuple[int, int] | None) -> None:
         """Refuse unless the programmer is installed and can open the board."""

@@ -11,7 +11,7 @@ from .pll import Pll
 from .vendor import VENDORS
 
 RESET_MICROSECONDS = 15
-"""After lock. An iCE40's block RAM reads wrongly for about 3 after configuration."""
+"""How long reset lasts after the PLL locks. An iCE40's block RAM needs about 3 microseconds."""
 
 
 class Top(Elaboratable):
@@ -49,7 +49,7 @@ class Top(Elaboratable):
             m.d.comb += flash.dq_i[line].eq(dq.i)
 
     def _add_leds(self, m: Module, platform: Any, cycles: Any) -> None:
-        """Alive blinks. The others show, for a sixteenth of a blink, a pulse in the one before."""
+        """The first LED blinks. The others stretch status pulses to a sixteenth of its period."""
         status = self._device.status
         pulses = Cat(status.learning, status.mistake)
         seen, shown, before = Signal(2), Signal(2), Signal()

@@ -27,7 +27,7 @@ def chunk_layout(layout: Layout) -> data.StructLayout:
 
 
 def chunk_signature(layout: Layout) -> wiring.Signature:
-    """Chunks, which cannot be refused.
+    """A stream of chunks with no `ready`: the receiver must take every one.
 
     The receiver raises `room` while it can take `layout.queue_slack` more. In return the array's
     wide registers need no stall signal, which would be the slowest net of the design.
@@ -37,7 +37,7 @@ def chunk_signature(layout: Layout) -> wiring.Signature:
 
 class AUnitArray(wiring.Component):
     """One view a cycle. A cell drains to every bank at once while the next cell is scanned, and
-    that one's last view waits until the drain is over."""
+    the next cell's last view waits until that drain is over."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -64,7 +64,7 @@ class AUnitArray(wiring.Component):
         with m.Elif(cooldown != 0):
             m.d.sync += cooldown.eq(cooldown - 1)
 
-        # A view that waits is pooled more than once, which a maximum does not notice.
+        # A stalled view is pooled again in each cycle. That is harmless, as a pool is a maximum.
         lanes = []
         for lane in range(layout.positions):
             m.submodules[f"position_{lane}"] = stencils = Stencils(design)
@@ -78,7 +78,7 @@ class AUnitArray(wiring.Component):
         delay = stencils.delay + 1
         place = place_layout(layout)(delayed(m, view.place.as_value(), delay, "place"))
 
-        # A reset leaves `closed` high until the pipeline is empty, which clears the pools.
+        # After a reset, `restart` stays high until the pipeline is empty, which clears the pools.
         settling = Signal(delay, init=-1)
         m.d.sync += settling.eq(settling >> 1)
         about_to_close = delayed(m, closing, delay - 1, "closing", control=True)

@@ -17,7 +17,7 @@ Weights = Sequence[Sequence[int]]
 
 
 def steps_layout(layout: Layout) -> data.ArrayLayout:
-    """A delta step is clipped to one that saturates any weight, which changes no result."""
+    """A step for each lane. A larger delta step would saturate any weight, so it is clipped."""
     design = layout.design
     graded = Rule.DELTA in design.rules
     bits = design.weight_bits + 2 if graded else design.max_step.bit_length() + 1
@@ -30,7 +30,7 @@ def terms_layout(layout: Layout) -> data.ArrayLayout:
 
 
 def access_layout(layout: Layout) -> data.StructLayout:
-    """The bus's visit to one A-unit's row: a read, or a write of `weight` to the chosen `lanes`."""
+    """A bus access to one A-unit's row: a read, or a write of `weight` to the chosen `lanes`."""
     design = layout.design
     return data.StructLayout(
         {"unit": range(design.a_units + 1), "lanes": layout.lanes, "weight": design.weight_bits}
@@ -38,7 +38,7 @@ def access_layout(layout: Layout) -> data.StructLayout:
 
 
 def saturated(total: Value, bits: int) -> Value:
-    """A signed value, held within `bits` bits."""
+    """A signed value, clipped to the range of `bits` bits."""
     negative, excess_bits = total[-1], total[bits - 1 :]
     overflowed = excess_bits.any() & ~excess_bits.all()
     return Mux(overflowed, Cat((~negative).replicate(bits - 1), negative), total[:bits])
@@ -52,7 +52,7 @@ class WeightBank(wiring.Component):
     writes back weight + step x value. A unit appears once in a picture, so nothing is read before
     it is written. `visit` makes one access; it reads as a unit of value 1 does.
 
-    Bank 0 takes the end of a picture as the unit that is always 1, whose weights are the biases.
+    Bank 0 holds the biases, and treats a picture's `end` as a unit of value 1 with those weights.
     `finished` pulses when the end, or a visit, has left the pipeline.
     """
 
@@ -120,7 +120,7 @@ class WeightBank(wiring.Component):
         graded = len(units.payload.value) > 0
         value = Mux(taken & ~units.payload.end, units.payload.value, 1) if graded else Const(1)
 
-        # Cycle 1: the memory answers. Cycle 2: the row.
+        # Cycle 1: the memory is read. Cycle 2: its word is in the `row` register.
         row = register(word_layout, "row")
         with m.If(is_row[1] | is_bias[1]):
             m.d.sync += row.eq(Mux(is_bias[1], select(self.word, biases), read_port.data))

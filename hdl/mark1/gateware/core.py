@@ -28,8 +28,17 @@ class Core(wiring.Component):
     gives one answer for each, in order. `bus` reaches the registers and weights (see
     `mark1.spec.registers`). Later samples are scanned while an earlier one is being decided.
 
-    A reset loads the design's settings and clears the weights. Given `weights`, the core powers
-    up with those instead, and a reset leaves them alone. A `frozen` core has no learning logic.
+    Parameters
+    ----------
+    design : Design
+        What the core computes. A reset loads this design's rule, step and margin.
+    geometry : Geometry, default Geometry()
+        How much is done in parallel. It changes speed and size, and never a result.
+    weights : sequence of sequences of int, optional
+        A row for each A-unit and then one of biases, with a column for each R-unit. The core powers
+        up with them, and a reset leaves them alone. Without them, a reset zeroes the weights.
+    frozen : bool, default False
+        Leave out the learning logic. This needs `weights`.
     """
 
     def __init__(

@@ -28,7 +28,7 @@ _VERDICT_DELAY = 2
 
 
 class Corrector(wiring.Component):
-    """Watches the scores go by, and has its verdict `delay` cycles after the last one.
+    """Takes a sample's scores in turn, and decides its correction `delay` cycles after the last.
 
     `wanted` then has a bit for each word of a row that needs correcting. While `correcting`,
     `steps` are those of `word`, two cycles late; otherwise they are zero.
@@ -103,7 +103,7 @@ class Corrector(wiring.Component):
     def _winner(self, m: Module, is_true: Value) -> Value:
         ranking = self.ranking
         right = registered(m, is_true.bit_select(ranking.best, 1), "right")
-        # Where another class is ahead, the true class's lead is not positive, whatever it is.
+        # `close` matters only if the true class is ahead. Otherwise there is always a correction.
         close = registered(
             m, less(Cat(0, ranking.lead[:-1]), Cat(1, self.settings.margin)), "close"
         )
@@ -115,7 +115,8 @@ class Corrector(wiring.Component):
         """For each R-unit, whether d x excess <= margin."""
         score = self.score
         other = ~is_true.bit_select(score.r_unit, 1)
-        # -x <= margin is ~x < margin, so one more low bit does the work of a negation.
+        # -x <= margin equals ~x < margin, so an inversion replaces the negation. An extra low bit
+        # chooses between <= and <.
         flipped = Cat(
             other, score.excess.as_unsigned() ^ other.replicate(len(score.excess))
         ).as_signed()
@@ -142,7 +143,7 @@ class Corrector(wiring.Component):
             target = Mux(true, design.output.full_scale, 0)
         error = registered(m, target - self.output, "error")
 
-        # Round half to even: the bit below the quotient, and whether any lies below that.
+        # Round half to even, from the first bit shifted out and whether any lower bit was set.
         shifted = registered(m, Cat(0, error).as_signed() >> settings.shift, "shifted")
         below_half = Cat(settings.shift > bit + 1 for bit in range(len(error)))
         inexact = registered(m, (error & registered(m, below_half, "below_half")).any(), "inexact")

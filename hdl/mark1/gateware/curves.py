@@ -12,7 +12,7 @@ from mark1.spec import Activation, Curve
 from .pipeline import register, registered
 
 _FLAT_BEYOND = 8
-"""Past this x, either way, no curve moves by half a unit of eight bits."""
+"""Beyond plus or minus this x, every curve is constant when rounded to eight bits."""
 
 _CURVES: dict[Curve, Callable[[float], float]] = {
     Curve.PIECEWISE_LINEAR: lambda x: min(1.0, max(0.0, x + 0.5)),
@@ -55,7 +55,7 @@ def _looked_up(m: Module, activation: Activation, excess: Value, name: str) -> V
     half = len(table) // 2
     index = register(half.bit_length(), f"{name}_index")
     m.d.sync += index.eq(clipped(excess.shift_right(activation.dropped_bits), -half, half - 1))
-    # Two's complement puts the negative half second.
+    # The index is in two's complement, so the entries for negative values come second.
     rom = Memory(shape=activation.bits, depth=len(table), init=table[half:] + table[:half])
     m.submodules[f"{name}_table"] = rom
     port = rom.read_port()

@@ -28,7 +28,7 @@ def _join(m: Module, host: Any, core: Any) -> None:
 class Device(wiring.Component):
     """What a board runs behind its UART, and what the virtual board runs.
 
-    `idle` is low while a request is waiting or at work; it may flicker as one crosses the framing.
+    `idle` is low while a request waits or runs. It may be high while a frame is encoded or decoded.
     With a `store`, there are `flash` pins too, and `feeding` is high while it feeds the core.
     """
 

@@ -57,7 +57,7 @@ class CommitFifo(wiring.Component):
 
 
 def read_out(m: Module, port: Any, pointer: Signal, available: Value, items: Any) -> None:
-    """Stream a memory's items from `pointer` on, while `available`. The port holds the payload."""
+    """Stream a memory's items from `pointer` on, while `available`, straight from `port`."""
     free = ~items.valid | items.ready
     m.d.comb += [port.addr.eq(pointer), port.en.eq(free), items.payload.eq(port.data)]
     with m.If(free):

@@ -15,7 +15,7 @@ from .pipeline import interleaved, register, tree
 from .ports import units_signature
 
 _MOST_PARTS = 4
-"""More would make the choice too deep for one cycle, and a chain of choices is as fast."""
+"""Parts that a stage chooses among. More would not fit a cycle, so stages are chained instead."""
 
 
 @dataclass(frozen=True)
@@ -81,10 +81,11 @@ class UnitLister(wiring.Component):
         valid = Signal(name=f"valid_{stage}")
         first = Cat(waiting[n] & ~waiting[:n].any() for n in range(parts))
         later = waiting & ~first
-        # The first stage sends the end by itself, so only there does it wait behind parts.
+        # Only the first stage can hold both active parts and the picture's end. It sends the end
+        # after them as a piece of its own.
         end_waits = end & waiting.any() if stage == 0 else Const(0)
 
-        # An empty stage waits for the later ones like a full one, which keeps this chain flat.
+        # Even an empty stage stalls when the later ones do, which keeps the stall logic shallow.
         m.d.comb += taken.eq(part_taken & ~later.any() & ~end_waits)
         with m.If(taken):
             active = Cat(piece.values.word_select(n, size).any() for n in range(parts))

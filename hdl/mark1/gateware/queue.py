@@ -47,7 +47,7 @@ class UnitQueue(wiring.Component):
         picture_start = Signal(bits)
         read = Signal(bits)
 
-        # An empty chunk is written too, and then written over.
+        # Every chunk is written, but the pointer stays at an empty one, so the next replaces it.
         m.d.comb += [
             write_port.addr.eq(written),
             write_port.en.eq(self.chunks.valid),

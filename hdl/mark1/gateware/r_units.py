@@ -19,7 +19,7 @@ from .scorer import Scorer
 
 
 def weight_port_signature(layout: Layout) -> wiring.Signature:
-    """The bus's way to the weights, between samples.
+    """The port through which the bus reads and writes weights, between samples.
 
     Raise `hold` and wait for `held`. Each `visit` then makes one access, to be kept steady until
     `done`, which comes with the `weight` that was in `lane`.
@@ -147,7 +147,7 @@ class RUnits(wiring.Component):
         with m.Elif(self.answers.ready):
             m.d.sync += self.answers.valid.eq(0)
 
-        # Pulses are registered: they reach many flip-flops.
+        # These pulses are registered because each drives many flip-flops.
         start = Signal()
         clear = Signal()
         m.d.sync += [start.eq(0), clear.eq(port.visit), self.replay.eq(0), self.release.eq(0)]

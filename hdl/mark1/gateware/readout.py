@@ -21,7 +21,7 @@ def ranking_layout(design: Design) -> data.StructLayout:
 
 
 class ReadoutUnit(wiring.Component):
-    """Takes a score every other cycle: one to compare it, one to keep it. Ties go to the earlier.
+    """Takes a score every other cycle: one to compare it, one to keep it. The first wins a tie.
 
     `done` pulses when `ranking` is ready, which then stays until after the next `start`.
     """
@@ -75,6 +75,6 @@ class ReadoutUnit(wiring.Component):
 
         alone = (best > 0) & (second <= 0) if design.readout is Readout.THRESHOLD else 1
         m.d.sync += ranking.choice.eq(Mux(alone, ranking.best, NO_CLASS_CODE))
-        # The lead is never negative, and saying so saves its top bits.
+        # The lead is never negative, so its top bits are left zero, which saves logic.
         m.d.sync += ranking.lead.eq((best - second)[: design.score_bits])
         return m

@@ -50,7 +50,7 @@ class Retina(wiring.Component):
         write_port = pictures.write_port()
         read_port = pictures.read_port()
 
-        # Counts of pictures, whose low bit is the half of the memory.
+        # These count pictures. A count's low bit selects the half of the memory that is in use.
         written = Signal(2)
         read = Signal(2)
         m.d.comb += [
@@ -107,7 +107,7 @@ class Retina(wiring.Component):
             with m.If(last):
                 m.d.sync += [cell_column.eq(0), read.eq(read + 1)]
 
-        # A band that overhangs the retina's edge does so only at positions that are masked out.
+        # A strip may reach past the retina's edge. Only masked positions see that padding.
         padded = Cat(read_port.data, Const(0, len(strip.s_units)))
         starts = [span.start * design.stride[1] * design.s_bits for span in design.cell_spans(1)]
         s_units = select(fetched_column, [padded[at:][: len(strip.s_units)] for at in starts])

@@ -56,12 +56,12 @@ class Stencils(wiring.Component):
         return m
 
     def _literal(self, tap: Tap) -> Value:
-        """What a tap sees, inverted if it inhibits, so that more is always more drive."""
+        """A tap's S-value, inverted if the tap inhibits, so that every term of a sum is added."""
         s_unit = self.window[tap.dy][tap.dx]
         return s_unit if tap.coefficient > 0 else ~s_unit
 
     def _raised_threshold(self, stencil: Stencil) -> int:
-        """Inverting the inhibitory taps raises the drive by their whole reach."""
+        """The threshold, plus the constant that inverting the inhibitory taps adds to the drive."""
         return stencil.threshold + self._reach(tuple(t for t in stencil.taps if t.coefficient < 0))
 
     def _lut(self, group: tuple[Tap, ...], of_sum: Callable[[int], int]) -> Value:
@@ -78,7 +78,7 @@ class Stencils(wiring.Component):
         return self._lut(group, lambda total: total >= needed)
 
     def _plain_logic(self, m: Module) -> Value:
-        """A stencil fires when each of its groups holds: in every tap, or to the sum it needs.
+        """A conjunction is the AND of its groups of taps. Any other stencil here is one LUT.
 
         Whole vectors are ANDed, which lets a simulator treat many stencils in one word.
         """

@@ -46,8 +46,9 @@ class Unpacker(wiring.Component):
         m.submodules.headers = headers = CommitFifo(header_layout(design), HEADER_DEPTH)
         wiring.connect(m, headers.o, wiring.flipped(self.headers))
 
-        # Bytes enter at the top of `bits`. `spare` counts the grains held beyond one row, so the
-        # row is whole once that is not negative, and lies that far below the top.
+        # Bytes shift in at the top of `bits`. A grain is the most bits that divide both a byte and
+        # a row. `spare` is the number of grains held, minus those of one row. Once it is not
+        # negative, a whole row lies `spare` grains below the top.
         row_bits = len(row.s_units)
         grain = gcd(row_bits, 8)
         row_grains, byte_grains = row_bits // grain, 8 // grain

@@ -47,8 +47,12 @@ class AxiCore(wiring.Component):
     s_axi reaches the registers and weights. The weights also travel as one packet, on
     m_axis_weights after a pulse of send_weights, and on s_axis_weights.
 
-    `weights` and `frozen` are those of `Core`; a frozen core has no s_axis_weights. With an
-    `encoder`, a packet holds raw inputs in place of a picture.
+    Parameters
+    ----------
+    design, geometry, weights, frozen
+        As for `mark1.gateware.Core`. A frozen core has no s_axis_weights.
+    encoder : EncoderStage, optional
+        Makes pictures in the core, so that a packet holds raw inputs in place of a picture.
     """
 
     def __init__(

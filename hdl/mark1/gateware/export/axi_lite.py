@@ -15,7 +15,7 @@ _BYTE_ADDRESS_BITS = 2
 
 
 def axi_lite_signature(word_address_bits: int) -> wiring.Signature:
-    """As the manager sees it."""
+    """AXI4-Lite's signals, with the directions that they have at the manager."""
     address = word_address_bits + _BYTE_ADDRESS_BITS
     return wiring.Signature(
         {

@@ -18,8 +18,8 @@ from .passes import Join, Step, odometer
 class EncoderStage(wiring.Component):
     """Turns a packet of a header byte and `count` raw numbers into the core's sample packet.
 
-    The numbers pass through `steps`, of which the last gives S-values. `cycles` is at least what
-    a packet takes if nothing stalls.
+    The numbers pass through `steps`, of which the last gives S-values. `cycles` is an upper bound
+    on a packet's time if nothing stalls.
     """
 
     i: In(stream.Signature(FRAME_BYTE))

@@ -19,8 +19,8 @@ def _clamped(value: Value, size: int) -> Value:
 
 
 class Ink(Step):
-    """Makes a grey image a light figure on a dark ground: inverts it if its border is lighter
-    than the middle of its range, and may stretch that range to 0..255."""
+    """Makes a grey image light on dark: inverts it if its border is lighter than the middle of its
+    range of greys, and may stretch that range to 0..255."""
 
     def __init__(self, size: Size, *, stretch: bool) -> None:
         self._size, self._stretch = size, stretch
@@ -79,8 +79,8 @@ class _Extent(NamedTuple):
 class Resampler(Step):
     """Makes each pixel the mean, rounded half up, of a box of the image's.
 
-    With `crop_border`, the image is first the bounds of its pixels above 127, centred on a black
-    square that has a border of their size over that number.
+    With `crop_border`, the image is first cropped to its pixels above 127, and centred on a black
+    square. The square's border is the crop's size divided by `crop_border`.
     """
 
     def __init__(self, shape: Size, size: Size, channels: int, crop_border: int | None) -> None:
@@ -198,7 +198,7 @@ class Planes(Step):
         tag = {"plane": range(len(planes)), "is_own": 1}
         m.submodules.frame = frame = Replay(len(self.i.payload), rows * columns, tag)
         wiring.connect(m, wiring.flipped(self.i), frame.i)
-        # First the neighbour, then the pixel itself.
+        # Each S-unit takes two reads: first the neighbouring pixel, then the pixel itself.
         (y, plane, x, is_own), last = odometer(
             m, frame.step, y=rows, plane=len(planes), x=columns, is_own=2
         )

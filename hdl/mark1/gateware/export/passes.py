@@ -12,11 +12,11 @@ from amaranth.lib.wiring import In, Out
 from ..pipeline import delayed, ram, registered, select
 
 SETTLING_CYCLES = 8
-"""From a sample's last item to its first read: time to work out what its totals imply."""
+"""From a sample's last item to its first read: time for a step to use its totals."""
 
 
 class Step(wiring.Component):
-    """One link of an encoder. `cycles` is at least what it spends on a sample."""
+    """One stage of an encoder. `cycles` is an upper bound on its time for a sample."""
 
     def __init__(self, takes: Any, gives: Any, cycles: int) -> None:
         self.cycles = cycles + 4 * SETTLING_CYCLES
@@ -142,7 +142,7 @@ class Boxes:
         self.in_last_box = self._box == count - 1
 
     def onward(self) -> list[Any]:
-        """To the box's next place, or back to its first."""
+        """Statements that move to the box's next place, or from its last back to its first."""
         return [self.place.eq(Mux(self.at_box_end, self._first_places[0], self.place + 1))]
 
     def next_box(self) -> list[Any]:

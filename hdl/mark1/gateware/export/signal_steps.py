@@ -28,7 +28,8 @@ class Readings(Step):
         mantissa, exponent = self._number.unpacked(self.i.payload)
         with stalling(m, self.i, self.o):
             (channel,), _ = odometer(m, self.i.valid, channel=len(self._exponents))
-            # Raised so far that any number but zero is clipped, and then shifted down.
+            # One right shift serves every exponent, since the mantissa is first shifted so far left
+            # that any value but zero would be clipped.
             raised = registered(m, mantissa, "mantissa").shift_left(READING.width)
             down = READING.width - exponent - lookup(channel, self._exponents)
             down = clipped(down, 0, len(raised))[: len(raised).bit_length()]
@@ -129,7 +130,7 @@ class Crossings(Step):
         with stalling(m, self.i, passed.i):
             (tested, _), _ = odometer(m, self.i.valid, tested=len(tests), moment=steps)
             response = registered(m, self.i.payload, "response")
-            # Below a cut is not above the number before it.
+            # x < cut equals not (x > cut - 1), so one comparison serves both directions.
             cut = registered(m, lookup(tested, [cut - below for cut, below in tests]), "cut")
             below = registered(m, lookup(tested, [below for _, below in tests]), "below")
             finish(m, passed.i, self.i.valid, 1, (response > cut) ^ below)

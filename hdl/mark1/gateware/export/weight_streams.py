@@ -13,7 +13,7 @@ from ..ports import bus_signature
 
 
 def beat_bits(bits: int) -> int:
-    """The whole power of two of bytes that holds so many bits."""
+    """The width of the narrowest beat of 8, 16, 32... bits that holds so many bits."""
     return max(8, 1 << (bits - 1).bit_length())
 
 
@@ -27,6 +27,11 @@ class WeightStreams(wiring.Component):
     A pulse of `send` starts a packet on `o`. A packet on `i` is written as it comes; if its length
     is wrong, `misfit` pulses, and the next packet starts at the first weight again. `busy` asks
     that samples be held back, and nothing moves until `may_start` says that none is inside.
+
+    Parameters
+    ----------
+    design : Design
+        The design of the core whose `bus` this drives.
     """
 
     def __init__(self, design: Design) -> None:

@@ -1,4 +1,4 @@
-"""Frames and their checksums."""
+"""The device's end of the serial line's frames: receive and check them, and send them."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ class FrameReceiver(wiring.Component):
     """Passes a request on, without its checksum, only once all of it has proved sound.
 
     That means whole COBS blocks, a known opcode, that opcode's length and the right checksum.
-    Anything else vanishes. One byte a cycle, and two more cycles for each frame.
+    Other frames are dropped. One byte a cycle, and two more cycles for each frame.
     """
 
     def __init__(self, design: Design) -> None:
@@ -120,7 +120,8 @@ class FrameSender(wiring.Component):
         checksum_bytes = Signal(range(CRC_BYTES))
         crc = _checksum(m, restart)
 
-        # Fed its own low byte, the CRC just shifts down, which brings up its next byte.
+        # Feeding a CRC its own low byte shifts it down by a byte, so no multiplexer is needed to
+        # send its four bytes.
         fresh = Signal()
         of_checksum = register(1, "of_checksum")
         m.d.sync += [fresh.eq(0), restart.eq(fresh & out.last)]

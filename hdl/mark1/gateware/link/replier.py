@@ -1,4 +1,4 @@
-"""Spell replies out, byte by byte."""
+"""Turn each reply into its bytes."""
 
 from typing import Any
 
@@ -65,7 +65,7 @@ class Replier(wiring.Component):
             (len(header) + len(self.answer)) // 8 - 1,
             Mux(has_greeting, len(header) // 8 + len(sizes) - 1, len(header) // 8 - 1),
         )
-        # A byte is offered every other cycle, as often as it can be taken, so this has time.
+        # Bytes go out only every other cycle, which leaves a cycle to register this comparison.
         at_final = registered(m, index == final_index, "at_final")
         offering = Signal()
 

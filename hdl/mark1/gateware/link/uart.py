@@ -59,7 +59,8 @@ class UartReceiver(wiring.Component):
             m.d.sync += self.bytes.valid.eq(0)
         with m.FSM():
             with m.State("Idle"):
-                # The edge is seen half a cycle late on average, and the wrap as late again.
+                # Start half a bit in, and two steps more for the delays in seeing the start edge
+                # and the phase's wrap.
                 m.d.sync += phase.eq((1 << self._bits - 1) + 2 * self._step)
                 with m.If(~level):
                     m.next = "Start bit"
@@ -102,7 +103,7 @@ class UartTransmitter(wiring.Component):
         m = Module()
         phase = Signal(self._bits + 1)
         m.d.sync += phase.eq(phase[:-1] + self._step)
-        # The stop bit is the top set bit, so the byte is gone when no bit is left.
+        # The stop bit, a 1, is shifted out last, so this is zero once the whole byte is sent.
         unsent = Signal(_FRAME_BITS - 1)
         idle = Signal()
         m.d.sync += idle.eq(unsent == 0)

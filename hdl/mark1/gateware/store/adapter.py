@@ -26,11 +26,11 @@ _NUMBER_BITS = (len(StoreRegister) - 1).bit_length()
 
 
 class SampleStore(wiring.Component):
-    """Sits between the `host` and the `core`, and passes on whatever is not its own.
+    """Sits between the `host` and the `core`, and passes on all that is not for the store.
 
     It is `feeding` from a RUN until the core has answered the last stored sample, and keeps those
     answers from the host. A sample from the host pauses the run, and waits for that too. A RUN
-    must not come while a sample of the host's is unanswered, which the session sees to.
+    must not come while a sample of the host's is unanswered, which the session ensures.
     """
 
     def __init__(self, design: Design) -> None:
@@ -137,7 +137,7 @@ class SampleStore(wiring.Component):
         ]
 
         key, shuffle = register(len(order.key), "key"), register(1, "shuffle")
-        # Kept inverted, as the order's comparison wants it.
+        # Stored inverted, because `Order` compares with the inverse, and that saves inverters.
         not_last = register(len(order.last), "not_last")
         m.d.comb += [order.key.eq(key), order.last.eq(~not_last), order.shuffle.eq(shuffle)]
         with m.If(asked & ~served):

@@ -38,7 +38,7 @@ class Order(wiring.Component):
 
         tried, index = register(bits + 1, "tried"), register(bits, "index")
         product = registered(m, ((index + (index << 2)) ^ self.key)[:bits] & mask, "product")
-        # The carry of this sum is a comparison that needs no look-up tables.
+        # This sum carries out exactly when index > last, and a carry chain needs no LUTs.
         past_last = registered(m, (index + ~self.last)[bits], "past_last")
         overflowed = (tried[MIN_ORDER_BITS:] & ~Cat(mask[MIN_ORDER_BITS:], 0)).any()
         overflowed = registered(m, overflowed, "overflowed")

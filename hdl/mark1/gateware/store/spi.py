@@ -1,4 +1,4 @@
-"""The flash's pins: whole records for the core, and two clocks at a time for the host."""
+"""Drive the SPI flash: read whole records for the core, and make short transfers for the host."""
 
 from typing import Any
 

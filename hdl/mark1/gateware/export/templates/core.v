@@ -35,6 +35,8 @@ endmodule
 /* verilator lint_save */
 // Many modules share this file, and not every bit of their wires is needed.
 /* verilator lint_off DECLFILENAME */ /* verilator lint_off UNUSED */
+// A signal may have the name of the part that it is in.
+/* verilator lint_off VARHIDDEN */
 // Operands are extended implicitly, and a signal of no bits is declared [-1:0].
 /* verilator lint_off WIDTH */ /* verilator lint_off LITENDIAN */
 // Defaults come before a case statement, whose first match wins.
