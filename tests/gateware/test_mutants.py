@@ -27,7 +27,7 @@ def passes(rig, build, number):
     return True
 
 
-def test_the_checks_catch_most_of_the_mutants_that_change_behaviour():
+def test_the_checks_catch_95_percent_of_the_mutants_that_change_behaviour():
     possible = {rig: mutate(Top(rig.wire), {}) for rig in RIGS.values()}
     mutants = draw(set().union(*possible.values()), MUTANTS_A_FILE, SALT)
     numbers = {mutant: number for number, mutant in enumerate(mutants, 1)}
@@ -51,7 +51,7 @@ def test_the_checks_catch_most_of_the_mutants_that_change_behaviour():
     )
     assert not HARMLESS.keys() & {str(m) for m in mutants if m not in alive}, "these do harm"
     assert len(mutants) >= 100
-    assert share >= 0.85
+    assert share >= 0.95
 
 
 def test_the_checks_reach_nearly_every_line_and_most_bits(tmp_path):

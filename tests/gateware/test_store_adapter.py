@@ -8,7 +8,6 @@ from cocotb.triggers import ClockCycles, RisingEdge
 from mark1.driver.flash import DESELECT, command
 from mark1.gateware.store import SampleStore
 from mark1.model import epoch_order
-from mark1.sim import bench
 from mark1.sim.flash_model import WAKE_CYCLES, WithFlash
 from mark1.sim.virtual_flash import PARTS, VirtualFlash
 from mark1.spec import stock_design
@@ -16,6 +15,7 @@ from mark1.spec.order import epoch_key
 from mark1.spec.packets import sample_bytes
 from mark1.spec.protocol import ADDRESS_BYTES
 from mark1.spec.store import SHUFFLE, StoreRegister
+from tests import benches
 from tests.designs import TINY
 
 BLOCK, RECORDS = 0x45, 60_000
@@ -49,7 +49,7 @@ async def write(dut, address, value=0):
 async def start_run(dut):
     """Give the order in which the records should come."""
     idle = ("host_bus_valid", "host_samples_valid", "core_samples_ready", "core_answers_valid")
-    await bench.start(
+    await benches.start(
         dut,
         part=VirtualFlash(PARTS["W25Q128JV-IQ"]).straps(),
         **dict.fromkeys([*idle, "core_bus_ready", "core_busy", "array_data"], 0),
@@ -70,12 +70,12 @@ async def start_run(dut):
 async def stalls(dut):
     order = await start_run(dut)
     expected = records(TINY, order[:40])
-    assert await bench.receive(dut, "core_samples", len(expected), stall=0.6) == expected
+    assert await benches.receive(dut, "core_samples", len(expected), stall=0.6) == expected
     assert not dut.violation.value
 
 
 def test_records_come_in_the_epochs_order_however_the_core_stalls(tmp_path):
-    bench.run_bench(WithFlash(SampleStore(TINY)), stalls, tmp_path)
+    benches.run_bench(WithFlash(SampleStore(TINY)), stalls, tmp_path)
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
@@ -84,9 +84,9 @@ async def interruptions(dut):
     size, done = sample_bytes(TINY), 0
     for delay in range(0, 75, 2):
         await ClockCycles(dut.clk, 1 + delay)
-        cocotb.start_soon(bench.send(dut, "host_samples", [256 - size + n for n in range(size)]))
+        cocotb.start_soon(benches.send(dut, "host_samples", [256 - size + n for n in range(size)]))
         # Whole stored records, then the host's sample, whole.
-        while (packet := await bench.receive(dut, "core_samples", size))[0:2] != [251, 252]:
+        while (packet := await benches.receive(dut, "core_samples", size))[0:2] != [251, 252]:
             assert packet == records(TINY, order[done : done + 1])
             done += 1
         assert packet == [251, 252, 253, 254, 255]
@@ -98,7 +98,7 @@ async def interruptions(dut):
 
 
 def test_a_sample_from_the_host_pauses_the_run_between_records(tmp_path):
-    bench.run_bench(WithFlash(SampleStore(TINY)), interruptions, tmp_path)
+    benches.run_bench(WithFlash(SampleStore(TINY)), interruptions, tmp_path)
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
@@ -107,9 +107,9 @@ async def full_speed(dut):
     order = await start_run(dut)
     times = []
     for number in order[:4]:
-        packet = await bench.receive(dut, "core_samples", sample_bytes(design), stall=0)
+        packet = await benches.receive(dut, "core_samples", sample_bytes(design), stall=0)
         assert packet == records(design, [number])
-        times.append(cocotb.simtime.get_sim_time("ns") / bench.CLOCK_NS)
+        times.append(cocotb.simtime.get_sim_time("ns") / benches.CLOCK_NS)
     assert times[-1] - times[-2] == 4 * sample_bytes(design) + 43
     dut.core_samples_ready.value = 1
     await write(dut, StoreRegister.STOP)
@@ -118,4 +118,4 @@ async def full_speed(dut):
 
 
 def test_a_byte_takes_four_cycles_and_the_pins_are_released_afterwards(tmp_path):
-    bench.run_bench(WithFlash(SampleStore(stock_design("mnist"))), full_speed, tmp_path)
+    benches.run_bench(WithFlash(SampleStore(stock_design("mnist"))), full_speed, tmp_path)
