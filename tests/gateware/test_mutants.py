@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """How good the checks in `rigs` are. `pytest -s` shows the figures."""
 
 import re

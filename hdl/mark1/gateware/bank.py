@@ -156,11 +156,11 @@ class WeightBank(wiring.Component):
             write_bias.eq(is_bias[2] & may_write),
         ]
         write_port = memory.write_port()
-        shared_address = Mux(write_row, write_address, address)
+        # Yosys sees a single-port memory only if both ports take their address from one signal.
         m.d.comb += [
-            read_port.addr.eq(shared_address),
+            read_port.addr.eq(Mux(write_row, write_address, address)),
             read_port.en.eq(~write_row),
-            write_port.addr.eq(shared_address),
+            write_port.addr.eq(read_port.addr),
             write_port.data.eq(updated),
             write_port.en.eq(write_row),
         ]

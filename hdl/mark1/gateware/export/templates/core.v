@@ -41,6 +41,8 @@ endmodule
 /* verilator lint_off WIDTH */ /* verilator lint_off LITENDIAN */
 // Defaults come before a case statement, whose first match wins.
 /* verilator lint_off CASEINCOMPLETE */ /* verilator lint_off CASEOVERLAP */
+// A case statement leaves out the values that a constant bit rules out. There are no latches.
+/* verilator lint_off LATCH */
 // A design's sizes can make a comparison constant.
 /* verilator lint_off CMPCONST */ /* verilator lint_off UNSIGNED */
 // A non-blocking assignment to `power_up` starts the `always @*` blocks.
