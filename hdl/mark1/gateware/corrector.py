@@ -13,11 +13,22 @@ from .bank import saturated, steps_layout
 from .curves import curve_delay
 from .pipeline import delayed, less, register, registered, select
 from .ports import header_layout, score_layout, settings_layout
-from .readout import ranking_layout
+from .readout import ReadoutUnit, ranking_layout
+
+_MARGIN_DELAY = 2
+"""Cycles from a score to whether it is short of the margin: the registers `flipped` and `short`."""
+_WINNER_DELAY = 1
+"""From the ranking to the winner rule's choice: `close` and `rival`, side by side."""
+_DELTA_DELAY = 3
+"""From an R-unit's output to its step under the delta rule: `error`, `shifted` and `rounded`."""
+_COLLECT_DELAY = 1
+"""From the last R-unit's flag to the register that holds every R-unit's."""
+_VERDICT_DELAY = 2
+"""From a rule's choice to the verdict: `chosen` and `wanted`."""
 
 
 class Corrector(wiring.Component):
-    """Watches the scores go by, and has its verdict `delay` cycles after the last one.
+    """Takes a sample's scores in turn, and decides its correction `delay` cycles after the last.
 
     `wanted` then has a bit for each word of a row that needs correcting. While `correcting`,
     `steps` are those of `word`, two cycles late; otherwise they are zero.
@@ -26,7 +37,12 @@ class Corrector(wiring.Component):
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         design = layout.design
-        self.delay = 6 + (curve_delay(design.output) if Rule.DELTA in design.rules else 0)
+        output_delay = curve_delay(design.output) if Rule.DELTA in design.rules else 0
+        self.delay = _VERDICT_DELAY + max(
+            _MARGIN_DELAY + _COLLECT_DELAY,
+            ReadoutUnit.delay + _WINNER_DELAY,
+            output_delay + _DELTA_DELAY + _COLLECT_DELAY,
+        )
         super().__init__(
             {
                 "settings": In(settings_layout(design)),
@@ -87,7 +103,7 @@ class Corrector(wiring.Component):
     def _winner(self, m: Module, is_true: Value) -> Value:
         ranking = self.ranking
         right = registered(m, is_true.bit_select(ranking.best, 1), "right")
-        # Where another class is ahead, the true class's lead is not positive, whatever it is.
+        # `close` matters only if the true class is ahead. Otherwise there is always a correction.
         close = registered(
             m, less(Cat(0, ranking.lead[:-1]), Cat(1, self.settings.margin)), "close"
         )
@@ -99,12 +115,13 @@ class Corrector(wiring.Component):
         """For each R-unit, whether d x excess <= margin."""
         score = self.score
         other = ~is_true.bit_select(score.r_unit, 1)
-        # -x <= margin is ~x < margin, so one more low bit does the work of a negation.
+        # -x <= margin equals ~x < margin, so an inversion replaces the negation. An extra low bit
+        # chooses between <= and <.
         flipped = Cat(
             other, score.excess.as_unsigned() ^ other.replicate(len(score.excess))
         ).as_signed()
         short = less(registered(m, flipped, "flipped"), Cat(1, self.settings.margin))
-        return self._collected(m, registered(m, short, "short"), 2, "short_units")
+        return self._collected(m, registered(m, short, "short"), _MARGIN_DELAY, "short_units")
 
     def _collected(self, m: Module, flag: Value, delay: int, name: str) -> Value:
         """Gather a flag that comes `delay` cycles after each score."""
@@ -126,7 +143,7 @@ class Corrector(wiring.Component):
             target = Mux(true, design.output.full_scale, 0)
         error = registered(m, target - self.output, "error")
 
-        # Round half to even: the bit below the quotient, and whether any lies below that.
+        # Round half to even, from the first bit shifted out and whether any lower bit was set.
         shifted = registered(m, Cat(0, error).as_signed() >> settings.shift, "shifted")
         below_half = Cat(settings.shift > bit + 1 for bit in range(len(error)))
         inexact = registered(m, (error & registered(m, below_half, "below_half")).any(), "inexact")
@@ -136,6 +153,6 @@ class Corrector(wiring.Component):
         bits = len(self.steps[0])
         step = saturated(Cat(rounded, rounded[-1].replicate(bits)), bits)
         steps = [register(signed(bits), f"delta_{unit}") for unit in range(design.r_units)]
-        with m.If(delayed(m, self.score.valid, lag + 3, "delta_valid")):
+        with m.If(delayed(m, self.score.valid, lag + _DELTA_DELAY, "delta_valid")):
             m.d.sync += Cat(steps).eq(Cat(*steps[1:], step))
-        return self._collected(m, rounded.any(), lag + 3, "moved_units"), steps
+        return self._collected(m, rounded.any(), lag + _DELTA_DELAY, "moved_units"), steps

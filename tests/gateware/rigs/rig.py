@@ -8,6 +8,7 @@ import ctypes
 import hashlib
 import inspect
 import os
+import re
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +18,7 @@ from amaranth import Cat, Fragment, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from mark1.gateware.export import flat_verilog
+from mark1.gateware import to_verilog
 from mark1.sim import verilated
 from mark1.sim.verilated import LIBRARY, build_library
 from mark1.spec import cached_folder
@@ -44,7 +45,7 @@ class Top(wiring.Component):
 
     def __init__(self, wire):
         super().__init__()
-        self._m = m = Module()
+        m = Module()
         inputs, outputs = wire(m)
         self.inputs, self.outputs = list(inputs), list(outputs)
         for n, items in enumerate(inputs.values()):
@@ -59,18 +60,22 @@ class Top(wiring.Component):
             m.d.comb += self.out_payload.word_select(n, _PAYLOAD_BITS).eq(payload)
             if isinstance(items.ready, Signal):
                 m.d.comb += items.ready.eq(self.out_ready[n])
-        self.fragment = Fragment.get(self, None)
+        self.fragment = Fragment.get(m, None)
 
     def elaborate(self, platform):
-        return self._m
+        return self.fragment
 
 
 class Build:
     """A rig's library. `top` may have been mutated."""
 
     def __init__(self, top, *, coverage=False):
-        self.top, self.verilog = top, flat_verilog(top.fragment, "rig")
+        self.top, self.verilog = top, to_verilog(top, "rig")
         options = ["--coverage-line", "--coverage-toggle"] * coverage
+        if coverage:
+            # Verilator counts no toggles of a name that starts with an underscore. That leaves the
+            # source's own signals, without Amaranth's unnamed nets and its aliases of fields.
+            self.verilog = re.sub(r"\\(?!rig\.)(?=\$|port\$|\S*[.[])", r"\\_", self.verilog)
 
         def build(folder):
             (folder / "rig.v").write_text(self.verilog)
