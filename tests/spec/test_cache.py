@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mark1.spec import Mark1Error, cached_folder
+from mark1.spec import Mark1Error, cache_root, cached_folder
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +35,42 @@ def test_a_build_that_was_cut_off_is_made_again():
     folder = cached_folder("b", lambda folder: (folder / "whole").touch())
     assert (folder / "whole").exists()
     assert not (folder / "half").exists()
+
+
+def write_result(folder):
+    (folder / "inner").mkdir()
+    (folder / "inner/result").write_text("whole")
+
+
+DAMAGE = {
+    "missing": lambda folder: (folder / "inner/result").unlink(),
+    "truncated": lambda folder: (folder / "inner/result").write_text("who"),
+    "zeroed": lambda folder: (folder / "inner/result").write_bytes(bytes(5)),
+    "all emptied": lambda folder: [p.write_text("") for p in folder.rglob("*") if p.is_file()],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_folder_is_made_again(damage):
+    DAMAGE[damage](cached_folder("b", write_result))
+    assert (cached_folder("b", write_result) / "inner/result").read_text() == "whole"
+
+
+def test_without_checksums_a_file_may_change_in_place_and_others_may_join_it():
+    folder = cached_folder("b", write_result, checksums=False)
+    (folder / "inner/result").write_text("other")
+    (folder / "more").touch()
+    cached_folder("b", write_result, checksums=False)
+    assert (folder / "inner/result").read_text() == "other"
+
+
+def test_a_folder_from_before_manifests_is_kept_and_checked_from_then_on():
+    (folder := cache_root() / "b").mkdir(parents=True)
+    write_result(folder)
+    (folder / ".finished").touch()
+    cached_folder("b", lambda _: pytest.fail("it was made again"))
+    DAMAGE["truncated"](folder)
+    assert (cached_folder("b", write_result) / "inner/result").read_text() == "whole"
 
 
 def test_a_cache_that_cannot_be_written_names_the_remedy(tmp_path):

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mark1.spec import Design, Mark1Error, cached_folder, design_to_toml
+from mark1.spec import Design, cached_folder, design_to_toml
 
 from . import toolchain
 from .board import FpgaBoard
@@ -59,8 +59,6 @@ def build(
     record = json.loads((folder / RECORD).read_text())
     del record["usb_id"]
     paths = {field: folder / record[field] for field in ("bitstream", "timing_log")}
-    if not paths["bitstream"].exists():
-        raise Mark1Error(f"the cached build has lost its bitstream: delete {folder} and run again")
     return replace(Build(**record | paths), cached=not made)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mark1.spec import STOCK_NAMES, Design, cache_root, read_design, stock_design
+from mark1.spec import STOCK_NAMES, Design, Mark1Error, cache_root, read_design, stock_design
 
 from .catalog import BOARDS
 
@@ -18,9 +18,18 @@ USB_IDS = tuple(sorted({board.bridge.usb_id for board in BOARDS.values() if boar
 BAUDS = tuple(sorted({board.bridge.baud for board in BOARDS.values()}, reverse=True))
 
 
+def _is_readable(record: Path) -> bool:
+    try:
+        json.loads(record.read_text())
+        read_design(record.with_name(DESIGN))
+    except (OSError, ValueError, Mark1Error):
+        return False
+    return True
+
+
 def _records() -> list[Path]:
-    """The newest first."""
-    found = cache_root().glob(f"{BUILDS}/*/{RECORD}")
+    """The newest first. A damaged build is passed over until it is made again."""
+    found = filter(_is_readable, cache_root().glob(f"{BUILDS}/*/{RECORD}"))
     return sorted(found, key=lambda record: -record.stat().st_mtime)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ _PACKAGES = {
     "verilator": ("verilator >=5.036,<6", "about 250 MB, with a C++ compiler"),
     "iverilog": ("iverilog >=12", "about 20 MB"),
 }
+_OLDEST_VERILATOR = "5.006"
 
 
 class SimulatorError(Mark1Error):
@@ -36,11 +38,31 @@ def check_platform() -> None:
 
 
 def installed_prefix(program: str, announce: Announce = to_stderr) -> Path | None:
-    """The folder of our own copy of `program`, or None where PATH has one."""
+    """The folder of our own copy of `program`, or None where PATH has one that will do."""
     check_platform()
-    if shutil.which(program):
+    found = shutil.which(program)
+    fault = _verilator_fault(found) if found and program == "verilator" else None
+    if found and not fault:
         return None
-    return cached_folder(f"tools/{program}", lambda folder: _install(program, folder, announce))
+    if fault:
+        announce(f"{found} {fault}, so mark1 uses its own.")
+    return cached_folder(
+        f"tools/{program}", lambda folder: _install(program, folder, announce), checksums=False
+    )
+
+
+def _verilator_fault(path: str) -> str | None:
+    """Why that Verilator cannot be used, if it cannot."""
+    try:
+        said = subprocess.run([path, "--version"], capture_output=True, text=True).stdout
+    except OSError as error:
+        return f"cannot be run ({error.strerror})"
+    version = re.search(r"Verilator (\d+\.\d+)", said)
+    if version is None:
+        return "does not give its version"
+    if float(version[1]) < float(_OLDEST_VERILATOR):
+        return f"is version {version[1]}, older than the {_OLDEST_VERILATOR} that mark1 needs"
+    return None
 
 
 def tool_environment(program: str, announce: Announce = to_stderr) -> dict[str, str]:
@@ -48,7 +70,10 @@ def tool_environment(program: str, announce: Announce = to_stderr) -> dict[str, 
     prefix = installed_prefix(program, announce)
     if prefix is None:
         return dict(os.environ)
-    return {**os.environ, "PATH": f"{os.environ.get('PATH', '')}{os.pathsep}{prefix / 'bin'}"}
+    # The prefix has a Python and compilers too, so it goes first only to hide an unusable program.
+    folders = [os.environ.get("PATH", ""), str(prefix / "bin")]
+    path = os.pathsep.join(reversed(folders) if shutil.which(program) else folders)
+    return {**os.environ, "PATH": path}
 
 
 def run_tool(command: Sequence[str | Path], folder: Path, env: Mapping[str, str]) -> str:
@@ -69,7 +94,7 @@ def _install(program: str, prefix: Path, announce: Announce) -> None:
     import rattler
 
     package, size = _PACKAGES[program]
-    announce(f"{program} is not on PATH. Installing conda-forge's ({size}) into {prefix}")
+    announce(f"Installing conda-forge's {program} ({size}) into {prefix}")
     downloads = prefix / "downloads"
 
     async def install() -> None:
@@ -89,7 +114,7 @@ def _install(program: str, prefix: Path, announce: Announce) -> None:
     except Exception as error:  # rattler's errors have no base class of their own
         raise SimulatorError(
             f"cannot install {program} from conda-forge ({error}): check the network and run this "
-            f"again, put your own {program} on PATH, or use --on model"
+            f"again, put a recent {program} on PATH, or use --on model"
         ) from error
     shutil.rmtree(downloads)
     # These add the prefix to every link unquoted, which fails if it has a space. GCC's built-in

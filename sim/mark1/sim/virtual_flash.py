@@ -84,7 +84,9 @@ class VirtualFlash:
         from filelock import FileLock, Timeout
 
         flash = cls()
-        folder = cached_folder("flash", lambda into: flash.array.tofile(into / "array.bin"))
+        folder = cached_folder(
+            "flash", lambda into: flash.array.tofile(into / "array.bin"), checksums=False
+        )
         lock = FileLock(folder / "array.lock", thread_local=False)
         try:
             lock.acquire(timeout=0)
