@@ -9,6 +9,7 @@ import numpy as np
 from mark1.boards import BOARDS, FpgaBoard
 from mark1.boards.estimates import UART_BITS_PER_BYTE
 from mark1.driver import Board, Link, Store
+from mark1.driver.store_image import Labelled
 from mark1.model import GoldenModel, epoch_order
 from mark1.sim import VirtualFlash
 from mark1.spec import Design, Geometry, design_to_toml, source_hash, stock_design
@@ -18,8 +19,19 @@ from .boards import RATES, announced_build
 from .common import table
 from .runs import MeteredBoard, cached_run, encoded_parts
 
-WRITTEN_SAMPLES = 512
-"""Writing is measured on one block, since simulating all of it would take minutes."""
+WRITTEN_SAMPLES = 512, 1024
+"""Writing is extrapolated from these counts, since simulating all of it would take minutes."""
+
+
+def storing_bytes(design: Design, geometry: Geometry, samples: Labelled, count: int) -> float:
+    """The bytes on the line, in both directions, to store `count` samples on a blank flash."""
+    totals = []
+    for written in WRITTEN_SAMPLES:
+        device = MeteredBoard(design, geometry, flash=VirtualFlash())
+        with closing(Board(Link(device), design)) as board:
+            Store(board, [(samples[0][:written], samples[1][:written])]).write()
+        totals.append(device.sent + device.received)
+    return float(np.polyval(np.polyfit(WRITTEN_SAMPLES, totals, 1), count))
 
 
 def _first_epoch(design: Design, geometry: Geometry) -> dict[str, Any]:
@@ -27,11 +39,6 @@ def _first_epoch(design: Design, geometry: Geometry) -> dict[str, Any]:
     flash = VirtualFlash()
     device = MeteredBoard(design, geometry, flash=flash)
     with closing(Board(Link(device), design)) as board:
-        block = Store(board, [tuple(array[:WRITTEN_SAMPLES] for array in training)])
-        before = device.sent + device.received
-        block.write()
-        line_bytes = (device.sent + device.received - before) / WRITTEN_SAMPLES
-
         store = Store(board, sets)
         for address, data in {store.image.start: store.image.seal, **store.image.blocks}.items():
             flash.array[address : address + len(data)] = np.frombuffer(data, np.uint8)
@@ -48,7 +55,8 @@ def _first_epoch(design: Design, geometry: Geometry) -> dict[str, Any]:
     wrong = np.count_nonzero(model.classify(test[0]).classes != test[1])
     if mistakes != wrong or not np.array_equal(weights, model.read_weights()):
         raise AssertionError(f"{design.name} from flash and the golden model differ")
-    return {"cycles": cycles, "line_bytes": line_bytes * (len(training[1]) + len(test[1]))}
+    count = len(training[1]) + len(test[1])
+    return {"cycles": cycles, "line_bytes": storing_bytes(design, geometry, training, count)}
 
 
 def stored_run(design: Design, geometry: Geometry) -> dict[str, Any]:
@@ -77,9 +85,10 @@ are all those that the virtual board, with its flash model, takes from the start
 end. Training is the first shuffled epoch of 60,000 samples, which has the most corrections and so
 is the slowest. Scoring is the 10,000 test samples. Both ended as on the golden model.
 
-"Storing" is the time on the serial line to write and verify all 70,000 samples, from the bytes that
-{WRITTEN_SAMPLES} of them took in both directions together. The flash's own time to erase, and USB's
-latency, come on top.
+"Storing" is the time on the serial line to read a blank flash's area, then write and verify all
+70,000 samples. It is extrapolated from the bytes, in both directions together, that
+{WRITTEN_SAMPLES[0]} and {WRITTEN_SAMPLES[1]:,} samples took. USB's latency comes on top, and so
+does the time to erase a flash that is not blank.
 
 {table(header, rows)}
 """

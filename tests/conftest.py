@@ -42,3 +42,10 @@ def workplace(tmp_path, monkeypatch):
     furnish(tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def backups(tmp_path, monkeypatch):
+    """The folder of the sample store's backups, moved out of the real user's data folder."""
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / "data" / name)
+    return tmp_path / "data/mark1/flash-backups/sample-store"

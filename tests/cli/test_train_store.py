@@ -11,7 +11,7 @@ SAME = ("weights_sha256", "test_accuracy", "samples", "updates", "history", "kep
 
 
 @pytest.fixture(autouse=True)
-def flash(workplace, monkeypatch):
+def flash(workplace, backups, monkeypatch):
     flash = VirtualFlash()
     monkeypatch.setattr(VirtualFlash, "kept", lambda: flash)
     return flash
@@ -35,6 +35,14 @@ def test_samples_are_written_once_and_stale_ones_are_never_learned():
     assert "already holds" in mark1(f"{STORED} --epochs 1 --margin 5").err
     options = "--epochs 1 --seed 1"
     assert_as_on_the_model(result_of(f"{STORED} {options}"), options)
+
+
+def test_other_data_in_the_flash_is_saved_and_the_run_says_where(flash, backups):
+    flash.array[0x450000:0x450004] = list(b"mine")
+    said = mark1(f"{STORED} --epochs 1").err
+    [backup] = backups.iterdir()
+    assert backup.read_bytes() == b"mine".ljust(2**16, b"\xff")
+    assert f"--offset 0x450000 {backup}" in said
 
 
 def interrupt_during(stage, monkeypatch):

@@ -21,6 +21,9 @@ SAMPLES = random_samples(TINY, 700)
 OTHERS = random_samples(TINY, 700, seed=1)
 
 
+pytestmark = pytest.mark.usefixtures("backups")
+
+
 def filled(board, *sets):
     store = Store(board, sets or [SAMPLES])
     store.write()
@@ -159,6 +162,9 @@ class DyingHost:
         if self.left < 0:
             raise Killed
 
+    def allow(self, count):
+        self.left = min(self.left, count)
+
 
 @pytest.mark.parametrize("power_cut", [False, True])
 def test_a_write_that_is_cut_off_leaves_the_bitstream_whole_and_the_store_stale(power_cut):
@@ -167,12 +173,14 @@ def test_a_write_that_is_cut_off_leaves_the_bitstream_whole_and_the_store_stale(
     flash.array[:0x440000] = 0x5A
     device, board = board_with(flash)
     filled(board, *old)
-    for budget in (70, 200, 330, 390, 500, 700, 1100, 1650, 1800):
+    before = flash.array.copy()
+    for budget in (70, 200, 330, 500, 700, 900, 1100, 1650, 2100):
+        flash.array[:] = before
         host = DyingHost(device)
         store = Store(Board(Link(host), TINY), new)
-        host.left = budget
         with pytest.raises(Killed):
-            store.write()
+            # The first progress comes once the area has been read, just before the first erase.
+            store.write(lambda _, host=host, budget=budget: host.allow(budget))
         if power_cut:
             device.read()
             device = VirtualBoard(TINY, flash=flash)
@@ -241,6 +249,9 @@ def test_mnist_fits_the_large_parts_and_the_small_one_names_a_limit_that_fits():
 
     image = StoreImage(design, KNOWN_PARTS[0xEF7018], sets(60_000, 10_000))
     assert max(image.blocks) < 2**24
+    assert max(StoreImage(design, KNOWN_PARTS[0xEF7018], sets(95_232)).blocks) == 2**24 - 2 * 2**16
+    with pytest.raises(StoreError, match=r"--limit 95232$"):
+        StoreImage(design, KNOWN_PARTS[0xEF7018], sets(95_233))
     with pytest.raises(StoreError, match=r"70,000 samples .* do not fit .* --limit 6656$"):
         StoreImage(design, KNOWN_PARTS[0x9D6016], sets(60_000, 10_000))
     assert max(StoreImage(design, KNOWN_PARTS[0x9D6016], sets(6656, 6656)).blocks) < 2**22

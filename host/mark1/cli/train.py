@@ -36,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--store",
         action="store_true",
-        help="keep the samples in the board's flash, replacing what lies past the bitstream, "
-        "and let the chip feed itself",
+        help="keep the samples in the board's flash, and let the chip feed itself; "
+        "other data that is in the way is saved to a file first",
     )
     options.add_json(parser)
 

@@ -1,22 +1,30 @@
 """The sample store: samples go into the board's flash once, and the chip feeds itself from it."""
 
+import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from mark1.spec import Register
 from mark1.spec.store import BLOCK_BITS, SHUFFLE, StoreRegister, stride_bits
 
 from .board import Board
-from .flash import DESELECT, Flash, StoreError
+from .flash import BLOCK_BYTES, DESELECT, Flash, StoreError
 from .link import PATIENCE
 from .requests import register_write
+from .store_backup import restore_advice, save_backup
 from .store_image import BITSTREAM_BYTES, SECOND_BITSTREAM, Labelled, StoredSet, StoreImage
+from .store_ledger import BLANK_BLOCK, LEDGER_OFFSET, Ledger, whole_block
 
 _SECTOR_BYTES, _PROBE_BYTES = 4096, 30
 """The least that anything can erase, and how much of each such sector `holds` looks at."""
 _ECP5_PREAMBLE = bytes.fromhex("ffffbdb3")
 _FEWEST_POLLS = 200
 """A simulated chip may need many polls, and any time, for one sample."""
+
+
+def _to_stderr(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 class StaleStore(StoreError):
@@ -49,11 +57,25 @@ class Store:
             self._checked = found == list(probes.values())
         return self._checked
 
-    def write(self, advance: Callable[[int], object] = int) -> None:
-        """Erase, program and verify. `advance` hears how many samples each block held.
+    def write(
+        self,
+        advance: Callable[[int], object] = int,
+        announce: Callable[[str], object] = _to_stderr,
+    ) -> Path | None:
+        """Save whatever is in the way and is not mark1's, then erase, program and verify.
 
-        The old seal goes first and the new one comes last, so a write that is cut off leaves a
-        store that is plainly stale.
+        The old seal is erased first and the new one is written last, so a write that is cut off
+        leaves a stale store.
+
+        Args:
+            advance: Called with each step of progress. The steps add up to the number of samples.
+            announce: Told where a backup is and how to put it back, before anything is erased.
+
+        Returns:
+            The backup, or None if the area was blank or mark1's.
+
+        Raises:
+            StoreError: If the backup cannot be saved, or the flash does not verify.
         """
         image, flash = self.image, self.flash
         shares_room = image.start < SECOND_BITSTREAM + BITSTREAM_BYTES
@@ -62,14 +84,31 @@ class Store:
                 f"the {flash.part.name} flash holds a bootloader's second bitstream, which leaves "
                 "no room for samples: train without --store"
             )
+        record_bits = stride_bits(self._board.design)
+        samples = {address: len(data) >> record_bits for address, data in image.blocks.items()}
+        found = {image.start: flash.read(image.start, BLOCK_BYTES)}
+        for address, count in samples.items():
+            found[address] = flash.read(address, BLOCK_BYTES)
+            advance(count // 3)  # Each block crosses the line three times, and this is the first.
+
+        ledger, backup = Ledger(image, found), None
+        if foreign := ledger.foreign_blocks():
+            span = range(min(foreign), max(foreign) + 1, BLOCK_BYTES)
+            backup = save_backup(span.start, b"".join(found[address] for address in span))
+            announce(restore_advice(span.start, backup))
+
         self._checked = False
         flash.erase_block(image.start)
+        self._program(image.start + LEDGER_OFFSET, ledger.updated())
         for address, data in image.blocks.items():
-            flash.erase_block(address)
-            self._program(address, data)
-            advance(len(data) >> stride_bits(self._board.design))
+            if found[address] != whole_block(data):
+                if found[address] != BLANK_BLOCK:
+                    flash.erase_block(address)
+                self._program(address, data)
+            advance(samples[address] - samples[address] // 3)
         self._program(image.start, image.seal)
         self._checked = True
+        return backup
 
     def rewind(self, stored: StoredSet, key: int | None = None) -> None:
         """Go to the start of a set: in the order of an epoch's `key`, or else as it lies."""

@@ -18,19 +18,21 @@ BITSTREAM_BYTES = 0x240000
 """Room for the largest ECP5's bitstream, uncompressed."""
 SECOND_BITSTREAM = 0x200000
 """Where the ULX3S's optional bootloader keeps the user's bitstream."""
-_MAGIC = b"mark1 store 1\n"
+SEAL_MAGIC = b"mark1 store 1\n"
 
 Labelled = tuple[NDArray[np.uint8], NDArray[np.int64]]
 """Pictures, and their labels."""
 
 
 class StoredSet(NamedTuple):
+    """Where a set of samples starts in the flash, and how many it has."""
+
     address: int
     records: int
 
 
 class StoreImage:
-    """A block that holds only the `seal`, then each of the `sets` from the start of a block.
+    """A block for the `seal` and the ledger, then each of the `sets` from the start of a block.
 
     The seal is a hash of all the rest. `blocks` gives each block of records by its address.
     """
@@ -38,6 +40,8 @@ class StoreImage:
     def __init__(self, design: Design, part: Part, sets: Sequence[Labelled]) -> None:
         has_room_for_two = part.size > SECOND_BITSTREAM + BITSTREAM_BYTES
         self.start = BITSTREAM_BYTES + SECOND_BITSTREAM * has_room_for_two
+        # The last block is left alone: an ECP5 keeps its multiboot commands there.
+        room = part.size - BLOCK_BYTES - self.start
         stride = 1 << stride_bits(design)
         self.sets: list[StoredSet] = []
         end = self.start + BLOCK_BYTES
@@ -45,11 +49,11 @@ class StoreImage:
             self.sets.append(StoredSet(end, len(pictures)))
             end += -(-len(pictures) * stride // BLOCK_BYTES) * BLOCK_BYTES
         most = 1 << index_bits(design)
-        if end > part.size or any(stored.records > most for stored in self.sets):
-            blocks_each = (part.size - self.start - BLOCK_BYTES) // BLOCK_BYTES // len(sets)
+        if end > self.start + room or any(stored.records > most for stored in self.sets):
+            blocks_each = (room - BLOCK_BYTES) // BLOCK_BYTES // len(sets)
             raise StoreError(
                 f"{sum(stored.records for stored in self.sets):,} samples of {stride} bytes do not "
-                f"fit the {part.name} flash, which has {(part.size - self.start) / 2**20:g} MiB "
+                f"fit the {part.name} flash, which has {room / 2**20:.3g} MiB "
                 f"for up to {most:,} a part: train without --store, or with "
                 f"--limit {min(most, blocks_each * BLOCK_BYTES // stride)}"
             )
@@ -65,4 +69,4 @@ class StoreImage:
                 data = np.pad(packets, padding, constant_values=ERASED).tobytes()
                 self.blocks[stored.address + first * stride] = data
                 digest.update(data)
-        self.seal = _MAGIC + digest.digest()
+        self.seal = SEAL_MAGIC + digest.digest()

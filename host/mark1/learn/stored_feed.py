@@ -61,7 +61,7 @@ def fill_store(
         announce(f"{flash} already holds these samples.")
     else:
         announce(f"{flash} does not hold these samples: writing and verifying them, once.")
-        store.write(advance)
+        store.write(advance, announce)
     return [
         StoredFeed(learner, store, stored, part, should_pause)
         for stored, part in zip(store.image.sets, parts, strict=True)
