@@ -8,7 +8,7 @@ from amaranth import Mux
 from mark1.gateware import bank
 from mark1.learn.comparison import first_difference
 from mark1.learn.trials import make_trials
-from mark1.model import GoldenModel, a_values, perceptron
+from mark1.model import GoldenModel, a_values
 from mark1.sim import virtual_board
 from mark1.spec import Rule, Training
 from tests.designs import TINY, random_design
@@ -23,14 +23,16 @@ class WrongBound(GoldenModel):
     def __init__(self, design, rule, bound, rows):
         super().__init__(design)
         self.fault = rule, design.weight_range[bound], rows
+        self._correct_rightly, self._r_units.correct = self._r_units.correct, self._correct
 
-    def _correct(self, r_unit, step, active, values):
+    def _correct(self, r_unit, *how):
         rule, bound, rows = self.fault
-        column = self._weights[rows, r_unit]
-        before = column.copy()
-        super()._correct(r_unit, step, active, values)
+        before = self.read_weights()[rows, r_unit]
+        self._correct_rightly(r_unit, *how)
         if self._settings.rule is rule:
+            column = (weights := self.read_weights())[rows, r_unit]
             column[(column == bound) & (before != bound)] -= np.sign(bound)
+            self.write_weights(weights)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -63,14 +65,12 @@ def test_it_names_the_first_sample_and_the_weight():
     pytest.fail("the fault never showed")
 
 
-def test_it_names_an_a_unit_that_never_fires(monkeypatch):
+def test_it_names_an_a_unit_that_never_fires():
     class DeadUnit(GoldenModel):
-        def _score_each(self, pictures):
-            rows = a_values(self.design, pictures)
-            rows[:, 13] = 0
-            with monkeypatch.context() as patch:
-                patch.setattr(perceptron, "each_a_values", lambda *_: rows)
-                yield from super()._score_each(pictures)
+        def _a_value_blocks(self, pictures):
+            for block in super()._a_value_blocks(pictures):
+                block[:, 13] = 0
+                yield block
 
     difference = first_difference(DeadUnit(TINY), TRIALS)
     assert a_values(TINY, TRIALS[0].pictures)[difference.sample - 1, 13]

@@ -55,7 +55,7 @@ def a_values_one_at_a_time(design, picture):
 @settings(max_examples=60)
 @given(st.booleans().flatmap(designs))
 def test_an_a_unit_is_the_maximum_of_its_stencil_over_its_cell(design):
-    pictures = np.random.default_rng(0).integers(2**design.s_bits, size=(11, *design.retina))
+    pictures = np.random.default_rng(0).integers(2**design.s_bits, size=(19, *design.retina))
     pictures[0] = 2**design.s_bits - 1
     expected = [list(a_values_one_at_a_time(design, picture)) for picture in pictures.tolist()]
     assert a_values(design, pictures.astype(np.uint8)).tolist() == expected

@@ -4,7 +4,6 @@ Samples run along the last axis of every array here, so that numpy's inner loops
 """
 
 from collections.abc import Iterator
-from functools import cache, reduce
 from itertools import islice
 
 import numpy as np
@@ -12,8 +11,11 @@ from numpy.typing import NDArray
 
 from mark1.spec import Design, Stencil, Tap
 
+from .conjunctions import SAMPLE_BITS, scan_conjunctions
 from .curves import a_unit_value
 
+BLOCK_SAMPLES = 16
+"""Samples that are scored together. A multiple of 8; more would slow each correction."""
 _BATCH_BYTES = 1 << 25
 _BATCH_SAMPLES = 2048
 _POOL_BYTES = 1 << 16
@@ -23,20 +25,36 @@ Plane = NDArray[np.integer]
 
 
 def a_values(design: Design, pictures: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The value of every A-unit for every picture, as (samples, a_units)."""
-    values = np.empty((len(pictures), design.a_units), np.uint8)
-    for row, picture_values in zip(values, each_a_values(design, pictures), strict=True):
-        row[:] = picture_values
+    """The value of every A-unit for every picture.
+
+    Args:
+        design: The stencils, cells and activation.
+        pictures: S-values, as (samples, rows, columns).
+
+    Returns:
+        A-values, as (samples, a_units).
+    """
+    values, done = np.empty((len(pictures), design.a_units), np.uint8), 0
+    for block in a_value_blocks(design, pictures):
+        values[done : done + len(block)] = block
+        done += len(block)
     return values
 
 
-def each_a_values(design: Design, pictures: NDArray[np.uint8]) -> Iterator[NDArray[np.uint8]]:
-    """The A-values of one picture after another, in bounded memory."""
-    scan = _scan_conjunctions if design.is_conjunctive else _scan
-    batch = min(_BATCH_SAMPLES, _BATCH_BYTES // design.a_units // 8 * 8)
-    for start in range(0, len(pictures), batch):
-        s_units = pictures[start : start + batch].transpose(1, 2, 0)
-        yield from scan(design, np.ascontiguousarray(s_units, np.uint8))
+def a_value_blocks(design: Design, pictures: NDArray[np.uint8]) -> Iterator[NDArray[np.uint8]]:
+    """The same for BLOCK_SAMPLES pictures at a time, in bounded memory."""
+    size = min(_BATCH_SAMPLES, _BATCH_BYTES // design.a_units // 8 * 8)
+    for first in range(0, len(pictures), size):
+        batch = pictures[first : first + size]
+        starts = range(0, len(batch), BLOCK_SAMPLES)
+        if design.is_conjunctive:
+            packed = scan_conjunctions(design, batch)[:, None]
+            for start in starts:
+                active = packed[start // 8 :][: BLOCK_SAMPLES // 8] & SAMPLE_BITS[:, None] != 0
+                yield active.reshape(-1, design.a_units)[: len(batch) - start].view(np.uint8)
+        else:
+            values = _scan(design, np.ascontiguousarray(batch.transpose(1, 2, 0), np.uint8))
+            yield from (values[start : start + BLOCK_SAMPLES] for start in starts)
 
 
 def _under(design: Design, s_units: NDArray[np.integer], tap: Tap) -> NDArray[np.integer]:
@@ -47,8 +65,8 @@ def _under(design: Design, s_units: NDArray[np.integer], tap: Tap) -> NDArray[np
     ]
 
 
-def _pool(design: Design, planes: Iterator[Plane], join: np.ufunc) -> NDArray[np.uint8]:
-    """Join each cell's positions in each stencil's plane, giving (samples, a_units)."""
+def _pool(design: Design, planes: Iterator[Plane]) -> NDArray[np.uint8]:
+    """The maximum over each cell of each stencil's plane, as (samples, a_units)."""
     units = []
     for plane in planes:
         # Small planes go together, or numpy's overhead would be all that a single picture costs.
@@ -58,7 +76,7 @@ def _pool(design: Design, planes: Iterator[Plane], join: np.ufunc) -> NDArray[np
             size, larger = divmod(positions, cells)
             parts = np.split(values, [larger * (size + 1)], axis)
             pooled = [
-                join.reduce(p.reshape(*p.shape[:axis], -1, n, *p.shape[axis + 1 :]), axis + 1)
+                p.reshape(*p.shape[:axis], -1, n, *p.shape[axis + 1 :]).max(axis + 1)
                 for p, n in zip(parts, (size + 1, size), strict=True)
                 if p.size
             ]
@@ -67,7 +85,7 @@ def _pool(design: Design, planes: Iterator[Plane], join: np.ufunc) -> NDArray[np
     return np.ascontiguousarray(np.concatenate(units).T, np.uint8)
 
 
-def _scan(design: Design, s_units: NDArray[np.uint8]) -> Iterator[NDArray[np.uint8]]:
+def _scan(design: Design, s_units: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """The definition: drive, activation, and the maximum over each cell."""
     reach = max(
         abs(s.threshold) + (sum(abs(tap.coefficient) for tap in s.taps) << design.s_bits)
@@ -81,21 +99,4 @@ def _scan(design: Design, s_units: NDArray[np.uint8]) -> Iterator[NDArray[np.uin
             excess += tap.coefficient * _under(design, signed, tap)
         return a_unit_value(design.activation, excess)
 
-    yield from _pool(design, map(values, design.stencils), np.maximum)
-
-
-def _scan_conjunctions(design: Design, s_units: NDArray[np.uint8]) -> Iterator[NDArray[np.uint8]]:
-    """The same for stencils that are plain ANDs, with eight samples to a byte."""
-    count = s_units.shape[2]
-    lit = np.packbits(s_units, axis=2, bitorder="little")
-    dark = ~lit
-
-    @cache
-    def satisfied(taps: tuple[Tap, ...]) -> NDArray[np.integer]:
-        seen = (_under(design, lit if tap.coefficient > 0 else dark, tap) for tap in taps)
-        return reduce(np.bitwise_and, seen)
-
-    fired = (reduce(np.bitwise_and, map(satisfied, s.groups)) for s in design.stencils)
-    packed = _pool(design, fired, np.bitwise_or)
-    for sample in range(count):
-        yield (packed[sample // 8] & (1 << sample % 8) != 0).view(np.uint8)
+    return _pool(design, map(values, design.stencils))

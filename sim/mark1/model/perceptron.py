@@ -16,90 +16,107 @@ from mark1.spec import (
 )
 
 from . import rules
-from .a_units import each_a_values
+from .a_units import a_value_blocks
 from .curves import r_unit_output
+from .r_units import Inputs, RUnits
 
 Vector = NDArray[np.int64]
 
 
 class GoldenModel:
-    """A learner in numpy, with the same methods as the driver."""
+    """A learner in numpy. Its methods take and give what those of `mark1.driver.Board` do.
+
+    Args:
+        design: The perceptron to model. It starts with zero weights and the design's settings.
+    """
 
     def __init__(self, design: Design) -> None:
         self.design = design
         self._settings = design.training.settings()
-        self._weights = np.zeros((design.a_units + 1, design.r_units), np.int64)
+        self._r_units = RUnits(design)
         self._samples = self._mistakes = self._corrections = 0
 
     def configure(self, settings: Settings) -> None:
+        """Use the rule, step, margin and shift of `settings` from the next sample on."""
         self.design.check_settings(settings)
         self._settings = settings
 
     def learn(self, pictures: NDArray[np.uint8], labels: Vector) -> Answers:
+        """Answer each sample in turn, then correct the weights if the rule asks for it.
+
+        Args:
+            pictures: S-values, as (samples, rows, columns).
+            labels: Each sample's class, NO_CLASS to leave it unlearned, or a regression's target.
+        """
         return self._run(pictures, labels, learning=True)
 
     def classify(self, pictures: NDArray[np.uint8], labels: Vector | None = None) -> Answers:
-        """Answer without learning. Labels only serve to count mistakes."""
+        """Answer `pictures` without learning. `labels` only serve to count mistakes."""
         return self._run(pictures, labels, learning=False)
 
     def outputs(self, pictures: NDArray[np.uint8]) -> Vector:
         """Each R-unit's output, (samples, r_units). By default an output is the score."""
         check_samples(self.design, pictures, None)
         self._samples += len(pictures)
-        excess = np.array([excess for _, _, excess in self._score_each(pictures)], np.int64)
-        return r_unit_output(self.design.output, excess.reshape(-1, self.design.r_units))
+        excess = [np.empty((0, self.design.r_units), np.int64)]
+        for block in self._a_value_blocks(pictures):
+            excess += map(self._r_units.excess, self._r_units.inputs(block, together=True))
+        return r_unit_output(self.design.output, np.concatenate(excess))
 
     def read_weights(self) -> Vector:
-        return self._weights.copy()
+        """A copy of the weights, as (a_units + 1, r_units). The last row has the biases."""
+        weights = np.empty((self.design.a_units + 1, self.design.r_units), np.int64)
+        weights[:-1], weights[-1] = self._r_units.weights.T, self._r_units.biases
+        return weights
 
     def write_weights(self, weights: Vector) -> None:
+        """Replace every weight. `weights` is laid out as `read_weights` gives them."""
         check_weights(self.design, weights)
-        self._weights[:] = weights
+        self._r_units.weights[:], self._r_units.biases[:] = weights[:-1].T, weights[-1]
 
     def clear_weights(self) -> None:
-        self._weights[:] = 0
+        self._r_units.weights[:], self._r_units.biases[:] = 0, 0
 
     def counters(self) -> Counters:
+        """The samples, mistakes and corrections since the model was made."""
         return Counters(self._samples, self._mistakes, self._corrections)
 
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _each_a_values(self, pictures: NDArray[np.uint8]) -> Iterator[NDArray[np.uint8]]:
-        return each_a_values(self.design, pictures)
-
-    def _score_each(self, pictures: NDArray[np.uint8]) -> Iterator[tuple[Vector, Vector, Vector]]:
-        """Active units, their values and the scores less r_threshold, from the weights of now."""
-        weights, threshold = self._weights, self.design.r_threshold
-        binary = self.design.activation.bits == 1
-        for row in self._each_a_values(pictures):
-            active = (row.view(np.bool_) if binary else row).nonzero()[0]
-            values = row[active].astype(np.int64)
-            yield active, values, values @ weights.take(active, axis=0) + weights[-1] - threshold
+    def _a_value_blocks(self, pictures: NDArray[np.uint8]) -> Iterator[NDArray[np.uint8]]:
+        return a_value_blocks(self.design, pictures)
 
     def _run(self, pictures: NDArray[np.uint8], labels: Vector | None, learning: bool) -> Answers:
         design, count = self.design, len(pictures)
         check_samples(design, pictures, labels)
         labels = np.full(count, NO_CLASS) if labels is None else labels
-        classes, leads = np.empty((2, count), np.int64)
-        corrected = np.zeros(count, np.bool_)
-        for sample, (active, values, scores) in enumerate(self._score_each(pictures)):
-            excess, label = scores.tolist(), int(labels[sample])
-            classes[sample], leads[sample] = rules.read_out(design, excess)
-            if learning and (design.regression or label != NO_CLASS):
-                for r_unit, step in rules.steps(design, self._settings, excess, label).items():
-                    self._correct(r_unit, step, active, values)
-                    corrected[sample] = True
+        each_label = iter(labels.tolist())
+        results: list[tuple[int, int, int]] = []
+        for block in self._a_value_blocks(pictures):
+            # Scoring a block at once pays only while few R-units need scoring again.
+            recent_steps = sum(steps for _, _, steps in results[-len(block) :])
+            for inputs in self._r_units.inputs(block, together=recent_steps <= len(block)):
+                results += self._answer(inputs, each_label, learning)
+        classes, leads, steps = np.array(results, np.int64).reshape(count, 3).T.copy()
         self._samples += count
-        self._corrections += int(corrected.sum())
+        self._corrections += int(np.count_nonzero(steps))
         if not design.regression:
             self._mistakes += int(((labels != NO_CLASS) & (classes != labels)).sum())
-        return Answers(classes, leads, corrected)
+        return Answers(classes, leads, steps > 0)
 
-    def _correct(self, r_unit: int, step: int, active: Vector, values: Vector) -> None:
-        low, high = self.design.weight_range
-        # Any larger step saturates just the same, but its products might not fit in 64 bits.
-        step = max(low - high, min(step, high - low))
-        column = self._weights[:, r_unit]
-        column[active] = np.minimum(np.maximum(column[active] + step * values, low), high)
-        column[-1] = max(low, min(int(column[-1]) + step, high))
+    def _answer(
+        self, inputs: Inputs, labels: Iterator[int], learning: bool
+    ) -> Iterator[tuple[int, int, int]]:
+        """Each sample's class and lead, and how many R-units it corrected."""
+        design, r_units = self.design, self._r_units
+        scored = r_units.excess(inputs)
+        for sample, label in zip(range(len(scored)), labels, strict=False):
+            excess, steps = scored[sample].tolist(), {}
+            if learning and (design.regression or label != NO_CLASS):
+                steps = rules.steps(design, self._settings, excess, label)
+            for r_unit, step in steps.items():
+                r_units.correct(r_unit, step, inputs, sample)
+                if (later := sample + 1) < len(scored):
+                    scored[later:, r_unit] = r_units.unit_excess(r_unit, inputs.values[later:])
+            yield *rules.read_out(design, excess), len(steps)

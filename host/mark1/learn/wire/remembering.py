@@ -1,11 +1,13 @@
 """The golden model, spared from scanning the same pictures in every epoch."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mark1.model import GoldenModel
+from mark1.model.a_units import BLOCK_SAMPLES
 from mark1.spec import Design
 
 from ..learner import Pictures
@@ -21,11 +23,17 @@ class RememberingModel(GoldenModel):
         self._known: dict[bytes, NDArray[np.uint8]] = {}
         self._room = _MEMORY_BYTES
 
+    def _a_value_blocks(self, pictures: Pictures) -> Iterator[NDArray[np.uint8]]:
+        rows = self._each_a_values(pictures)
+        while block := list(islice(rows, BLOCK_SAMPLES)):
+            yield np.array(block)
+
     def _each_a_values(self, pictures: Pictures) -> Iterator[NDArray[np.uint8]]:
         binary = self.design.activation.bits == 1
         keys = [picture.tobytes() for picture in pictures]
         known = [self._known.get(key) for key in keys]
-        scanned = super()._each_a_values(pictures[[kept is None for kept in known]])
+        unknown = pictures[[kept is None for kept in known]]
+        scanned = chain.from_iterable(super()._a_value_blocks(unknown))
         for key, kept in zip(keys, known, strict=True):
             if kept is not None:
                 yield np.unpackbits(kept, count=self.design.a_units) if binary else kept
