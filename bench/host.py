@@ -26,7 +26,7 @@ from mark1.driver import Board, Link
 from mark1.learn import Progress, Samples, load_model, open_learner, save_model
 from mark1.model import epoch_order
 from mark1.sim import VirtualBoard
-from mark1.spec import Design, RandomWiring
+from mark1.spec import Design, RandomWiring, stock_design
 
 from .common import machine, mnist_source, table
 
@@ -109,6 +109,8 @@ def simulator(mnist: data.Dataset, model_path: Path) -> str:
         bare = seconds(lambda: list(iter(board.read, b"")))
         cycles = board.cycles
     cost, result = train_one_epoch("sim", model_path)
+    VirtualBoard(stock_design("digits")).close()  # so that it is compiled
+    check = command("check", "--design", "digits")
     rows = [
         ["Bare Verilator loop", f"{bare:.1f}", f"{cycles / bare / 1e6:.2f}", "", ""],
         [
@@ -127,6 +129,8 @@ from one buffer. The command's time includes start-up, loading, encoding, checkp
 It scores {result["test_accuracy"]:.2%}.
 
 {table(["", "Seconds", "Simulated MHz", "Share of the bare speed", "Peak MiB"], rows)}
+
+`mark1 check --design digits` takes {check.seconds:.1f} seconds, once the RTL is compiled.
 """
 
 

@@ -52,6 +52,21 @@ def test_what_the_device_cannot_hold_is_refused_before_it_is_sent(call, message)
     assert board.counters().samples == 0
 
 
+def test_weights_that_are_mostly_zero_replace_all_others_and_cost_fewer_cycles():
+    device = VirtualBoard(TINY)
+    board = Board(Link(device), TINY)
+    dense = np.full((TINY.a_units + 1, TINY.r_units), 3)
+    sparse = np.zeros_like(dense)
+    sparse[5, 1], sparse[-1, 2] = -8, 7
+    cycles = []
+    for weights in (dense, sparse):
+        before = device.cycles
+        board.write_weights(weights)
+        cycles.append(device.cycles - before)
+        assert np.array_equal(board.read_weights(), weights)
+    assert cycles[1] < cycles[0]
+
+
 def test_counters_that_wrap_keep_counting():
     board = Board(Link(VirtualBoard(TINY)), TINY)
     board._last_counts = np.full(4, 2**32 - 5, "<u4").tobytes()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mark1.spec import Answers, Counters, Design, Register, Settings, check_samples, check_weights
-from mark1.spec.protocol import WORD_BYTES, Kind
+from mark1.spec.protocol import ADDRESS_BYTES, WORD_BYTES, Kind
 from mark1.spec.registers import OUTPUTS_BASE, weight_address
 from mark1.spec.store import StoreRegister
 
@@ -92,6 +92,11 @@ class Board:
         for r_unit, column in enumerate(weights.T.astype(self._weight_type)):
             address = weight_address(self.design, r_unit)
             requests += write_requests(address, column.tobytes(), wide=self._wide_weights)
+        # Clearing is far quicker than sending zeros.
+        nonzero = [request for request in requests if any(request.payload[ADDRESS_BYTES:])]
+        if 2 * len(nonzero) < len(requests):
+            self.clear_weights()
+            requests = nonzero
         self.link.exchange(requests)
 
     def clear_weights(self) -> None:

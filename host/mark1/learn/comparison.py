@@ -80,9 +80,9 @@ def _locate(learner: Learner, trial: Trial, answers: Answers) -> tuple[int, str]
         if count == 0:
             return 1, f"before any sample, {what}"
         picture, weights = part.pictures[-1:], trial.first(count - 1).expected[1].astype(int)
-        cause = _a_unit_mismatch(learner, design, picture) or _output_mismatch(
-            learner, weights, picture
-        )
+        if not (cause := _a_unit_mismatch(learner, design, picture)):
+            learner.write_weights(weights)
+            cause = _output_mismatch(learner, weights, picture)
         return count, f"{cause}, so {what}" if cause else what
     return None
 
@@ -108,10 +108,10 @@ def _mismatch(trial: Trial, answers: Answers, weights: Weights) -> str | None:
 
 
 def _output_mismatch(learner: Learner, weights: Weights, picture: Pictures) -> str | None:
-    outputs = []
-    for machine in (learner, GoldenModel(learner.design)):
-        machine.write_weights(weights)
-        outputs.append(machine.outputs(picture)[0])
+    """Compare the outputs of a learner that already holds `weights`."""
+    golden = GoldenModel(learner.design)
+    golden.write_weights(weights)
+    outputs = [machine.outputs(picture)[0] for machine in (learner, golden)]
     for unit in np.flatnonzero(outputs[0] != outputs[1]):
         return _versus(f"R-unit {unit} puts out", outputs[0][unit], outputs[1][unit])
     return None
