@@ -25,14 +25,18 @@ def cache_root() -> Path:
 def cached_folder(name: str, fill: Callable[[Path], object], *, checksums: bool = True) -> Path:
     """A folder in the cache, made first if it is absent, unfinished or damaged.
 
-    Runs that start at once take turns. What a failed run left stays, for its logs, until the
-    next try.
+    Runs that start at once take turns. What a failed run left stays, for its logs, until the next
+    try.
 
-    Args:
-        name: The folder's path within the cache.
-        fill: Writes the files into the empty folder that it is given.
-        checksums: Whether to check the files' contents as well as their sizes. Turn it off for
-            files that are very large, or that change in place.
+    Parameters
+    ----------
+    name : str
+        The folder's path within the cache.
+    fill : callable
+        Writes the files into the empty folder that it is given.
+    checksums : bool, default=True
+        Whether to check the files' contents as well as their sizes. Turn it off for files that are
+        very large, or that change in place.
     """
     from filelock import FileLock
 

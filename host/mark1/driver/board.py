@@ -16,7 +16,7 @@ from .packing import pack_samples, unpack_answers
 from .requests import Request, read_requests, register_write, write_requests
 
 _BATCH = 8192
-"""Samples in one exchange. The counters are read as often, well before they can wrap."""
+"""Samples in one exchange. The counters are read after each, well before they can wrap."""
 [_READ_COUNTS] = read_requests(Register.SAMPLES, Register.BUSY_CYCLES - Register.SAMPLES + 1)
 
 
@@ -25,7 +25,22 @@ class DesignMismatch(LinkError):
 
 
 class Board:
-    """Sets the design's default settings, and leaves the device's weights as they are."""
+    """A device as a learner, with the same methods as the golden model.
+
+    Opening it applies the design's default settings, and leaves the device's weights as they are.
+
+    Parameters
+    ----------
+    link : Link
+        The connection to the device. Closing the board closes it.
+    design : Design
+        The design that the device was built from.
+
+    Raises
+    ------
+    DesignMismatch
+        If the device holds another design.
+    """
 
     def __init__(self, link: Link, design: Design) -> None:
         if link.fingerprint != design.fingerprint:
@@ -44,6 +59,7 @@ class Board:
         self._counted_at: int | None = None
 
     def configure(self, settings: Settings) -> None:
+        """Use the rule, step, margin and shift of `settings` from the next sample on."""
         self.design.check_settings(settings)
         values = {
             Register.MODE: 1,
@@ -55,17 +71,42 @@ class Board:
         self.link.exchange([register_write(*item) for item in values.items()])
 
     def learn(self, pictures: NDArray[np.uint8], labels: NDArray[np.int64]) -> Answers:
+        """Answer each sample in turn, then correct the weights if the rule asks for it.
+
+        Parameters
+        ----------
+        pictures : ndarray of shape (samples, rows, columns)
+            S-values.
+        labels : ndarray of shape (samples,)
+            Classes from 0, with NO_CLASS for a sample that is not to be learned, or a regression's
+            targets.
+
+        Returns
+        -------
+        Answers
+            Each sample's class and lead from before its own correction, and whether it had one.
+        """
         return self._answer(pictures, labels, learn=True)
 
     def classify(
         self, pictures: NDArray[np.uint8], labels: NDArray[np.int64] | None = None
     ) -> Answers:
-        """Answer without learning. Labels only serve to count mistakes."""
+        """Answer without learning.
+
+        Parameters
+        ----------
+        pictures : ndarray of shape (samples, rows, columns)
+            S-values.
+        labels : ndarray of shape (samples,), optional
+            Used only to count mistakes.
+        """
         return self._answer(pictures, labels, learn=False)
 
     def outputs(self, pictures: NDArray[np.uint8]) -> NDArray[np.int64]:
-        """Each R-unit's output, (samples, r_units). A picture whose outputs are lost on the line
-        is shown again, and counted again."""
+        """Each R-unit's output for each of `pictures`, as (samples, r_units).
+
+        A picture whose outputs are lost on the line is sent again, and so is counted twice.
+        """
         reads = read_requests(OUTPUTS_BASE, 2 * self.design.r_units)
         data = b"".join(
             outputs
@@ -75,6 +116,7 @@ class Board:
         return np.frombuffer(data, "<i8").reshape(-1, self.design.r_units).astype(np.int64)
 
     def read_weights(self) -> NDArray[np.int64]:
+        """The weights, as (a_units + 1, r_units). The last row has the biases."""
         design = self.design
         groups = [
             [request]
@@ -87,6 +129,7 @@ class Board:
         return np.ascontiguousarray(columns.reshape(design.r_units, -1).T, np.int64)
 
     def write_weights(self, weights: NDArray[np.int64]) -> None:
+        """Replace every weight. `weights` is laid out as `read_weights` gives them."""
         check_weights(self.design, weights)
         requests = []
         for r_unit, column in enumerate(weights.T.astype(self._weight_type)):
@@ -100,10 +143,12 @@ class Board:
         self.link.exchange(requests)
 
     def clear_weights(self) -> None:
-        # A write is done only once the clearing before it is, so this returns with the device free.
+        # The second write waits for the clearing, so the device is idle when this returns.
+        """Set every weight and bias to zero."""
         self.link.exchange([register_write(Register.CLEAR, 1), register_write(Register.MODE, 1)])
 
     def counters(self) -> Counters:
+        """The samples, mistakes, corrections, busy cycles and link errors since it was opened."""
         if self._counted_at != self.link.next_sequence:
             self._add_counts(self._read_counts())
         samples, mistakes, corrections, busy_cycles = self._totals.tolist()
@@ -125,7 +170,7 @@ class Board:
     ) -> Answers:
         answers = []
         for batch in self._batches(pictures, labels, learn=learn):
-            # The counters ride along, since a round trip of their own would idle the line.
+            # The counters are read in the same exchange, to save a round trip.
             *replies, counts = self.link.exchange([*batch, _READ_COUNTS])
             self._add_counts(counts or self._read_counts())
             self._counted_at = self.link.next_sequence

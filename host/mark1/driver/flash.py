@@ -18,7 +18,7 @@ BUSY_SECONDS = 5.0
 """Well over the longest that a block's erase may take."""
 
 _READ_BYTES = 1024
-"""A read that loses a reply starts again, so it is kept short."""
+"""The longest single read. It is short because a lost reply repeats all of it."""
 _BUSY, _PROTECTION, _ISSI_QUAD, _WINBOND_QUAD = 0x01, 0x3C, 0x40, 0x02
 _WINBOND = 0xEF
 _NO_CONTINUOUS_READ = b"\xff"
@@ -84,7 +84,7 @@ def command(*data: int) -> list[Request]:
 
 _WRITE_ENABLE = command(Command.WRITE_ENABLE)
 _UNTIL_DONE = serial(Command.READ_STATUS) + _put(StoreRegister.WAIT) + DESELECT
-"""The chip does this waiting, since a round trip would take many times longer than a page does."""
+"""The chip polls the flash itself: a round trip takes far longer than programming a page."""
 
 
 class Flash:
@@ -95,9 +95,9 @@ class Flash:
 
     def __init__(self, link: Link) -> None:
         self._link = link
-        # An exchange of its own: the round trip outlasts the microseconds that waking takes.
+        # A separate exchange, so that its round trip gives the part time to wake.
         link.exchange(DESELECT + command(Command.LEAVE_CONTINUOUS_READ) + command(Command.WAKE))
-        if self._register(Command.READ_STATUS) != 0xFF:  # which is what an absent part reads as
+        if self._register(Command.READ_STATUS) != 0xFF:  # An absent part reads as 0xFF.
             self._wait()
         jedec_id = self._register(Command.READ_ID, 3)
         self.part = self._identify(jedec_id)
@@ -177,7 +177,7 @@ class Flash:
         status = self._register(read)
         if status & bit:
             return
-        if winbond:  # Its volatile copy of the bit spares the part a lasting change.
+        if winbond:  # Set the volatile copy of the bit, so that the change does not last.
             enable, write = Command.VOLATILE_WRITE_ENABLE, Command.WRITE_STATUS_2
         else:
             enable, write = Command.WRITE_ENABLE, Command.WRITE_STATUS

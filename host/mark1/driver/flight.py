@@ -1,4 +1,4 @@
-"""Which requests to send next, given which replies have come. No bytes, no clock."""
+"""Which requests to send next, given which replies have come."""
 
 from collections import deque
 
@@ -23,7 +23,7 @@ class Flight:
         self._sent_up_to = 0
         self._on_the_way: deque[int] = deque()
         self._written_off = 0
-        """How many of those were sent before the last loss, and so say nothing new if lost."""
+        """How many of those were sent before the last loss. Losing one is not a new loss."""
 
     def to_send(self, limit: int) -> list[int]:
         room = min(limit, int(self.pace)) - len(self._on_the_way)
@@ -39,7 +39,7 @@ class Flight:
         return chosen
 
     def received(self, index: int, reply: bytes | None) -> bool:
-        """Note a reply, or None for a refusal. Say whether it was news."""
+        """Note a reply, or None for a refusal. Return whether it is that request's first."""
         if index in self._on_the_way:
             lost = 0
             while self._on_the_way.popleft() != index:

@@ -22,10 +22,10 @@ from .frames import DELIMITER, ReplyParser, frame
 from .requests import Request, read_requests, reply_bytes
 
 PATIENCE = 3.0
-"""Seconds without progress after which a device is given up."""
+"""Seconds without progress after which the link fails."""
 _FEWEST_TRIES = 3
-_BABBLE_SECONDS, _FEWEST_READS = 0.25, 4
-"""A line that is never quiet, yet brings no news, is treated as quiet after both of these."""
+_NOISE_SECONDS, _FEWEST_READS = 0.25, 4
+"""Bytes that bring no progress count as a timeout after this long, and this many reads."""
 
 _REQUEST_HEADER = struct.Struct("<BH")
 _REPLY_HEADER = struct.Struct("<BHH")
@@ -34,10 +34,12 @@ _SEQUENCES = 1 << 16
 
 
 class ByteStream(Protocol):
+    """What a `Link` needs of a line."""
+
     def write(self, data: bytes) -> None: ...
 
     def read(self) -> bytes:
-        """Whatever has arrived, or b"" after a quiet that is longer than a reply takes."""
+        """Whatever has arrived, or b"" if nothing does in the time that a reply takes."""
 
     def close(self) -> None: ...
 
@@ -50,9 +52,23 @@ class _Reply(NamedTuple):
 
 
 class Link:
-    """Opens a connection, whatever state the device and the line were left in.
+    """A connection to a device, opened whatever state the device and the line were left in.
 
     `errors` counts the times that something had to be sent again.
+
+    Parameters
+    ----------
+    stream : ByteStream
+        The line: a `VirtualBoard`, or a serial port as `open_serial` opens it.
+    name : str, default="the device"
+        What error messages call the device.
+    patience : float, default=3.0
+        Seconds to wait for its first reply.
+
+    Raises
+    ------
+    LinkError
+        If the device does not answer, or speaks another version of the protocol.
     """
 
     def __init__(
@@ -129,7 +145,11 @@ class Link:
         return [reply or b"" for reply in flight.replies]
 
     def _most_at_once(self, requests: Sequence[Request]) -> int:
-        """Where replies take longer on the line than requests, those pile up in the device."""
+        """How many requests may be in flight.
+
+        If the replies are longer than the requests, the requests wait in the device's buffer, and
+        must not overflow it.
+        """
         reading = sum(reply_bytes(r) for r in requests if r.opcode != Kind.SAMPLE)
         sending = sum(len(request.payload) for request in requests)
         if 2 * reading <= sending:
@@ -169,10 +189,10 @@ class Link:
 
     def _receive(self) -> list[_Reply] | None:
         """The replies that have come, or None if it is time to send again."""
-        babbling = (
-            self._reads > _FEWEST_READS and time.monotonic() > self._tried_at + _BABBLE_SECONDS
+        only_noise = (
+            self._reads > _FEWEST_READS and time.monotonic() > self._tried_at + _NOISE_SECONDS
         )
-        data = b"" if babbling else self._stream.read()
+        data = b"" if only_noise else self._stream.read()
         self._reads += 1
         if data:
             self._heard = True

@@ -82,7 +82,15 @@ def _why_not_open(path: str, error: serial.SerialException) -> str:
 
 
 def open_serial(path: str, bauds: Sequence[int]) -> Link:
-    """Connect at the first of `bauds` that the device answers to."""
+    """Connect to a device on a serial port.
+
+    Parameters
+    ----------
+    path : str
+        The port, such as "/dev/ttyUSB1" or "COM4".
+    bauds : sequence of int
+        The rates to try, in order. The first that the device answers to is kept.
+    """
     failures: list[LinkError] = []
     for baud in bauds:
         stream = SerialStream(path, baud)

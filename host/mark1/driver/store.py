@@ -17,10 +17,10 @@ from .store_image import BITSTREAM_BYTES, SECOND_BITSTREAM, Labelled, StoredSet,
 from .store_ledger import BLANK_BLOCK, LEDGER_OFFSET, Ledger, whole_block
 
 _SECTOR_BYTES, _PROBE_BYTES = 4096, 30
-"""The least that anything can erase, and how much of each such sector `holds` looks at."""
+"""The smallest area that can be erased, and how much of each `holds` reads."""
 _ECP5_PREAMBLE = bytes.fromhex("ffffbdb3")
 _FEWEST_POLLS = 200
-"""A simulated chip may need many polls, and any time, for one sample."""
+"""Polls without progress before a timeout counts, since a simulated chip can be very slow."""
 
 
 def _to_stderr(message: str) -> None:
@@ -32,9 +32,19 @@ class StaleStore(StoreError):
 
 
 class Store:
-    """Some sets of samples, and a board whose flash holds them or is to.
+    """Sets of samples, and their place in a board's flash. Nothing is written until `write`.
 
-    Raises StoreError at once if the board has no store, or if they do not fit.
+    Parameters
+    ----------
+    board : Board
+        A board that has the sample store.
+    sets : sequence of (pictures, labels)
+        Each as `Board.learn` takes them. `image.sets` gives their places, in the same order.
+
+    Raises
+    ------
+    StoreError
+        If the board has no store, or the samples do not fit.
     """
 
     def __init__(self, board: Board, sets: Sequence[Labelled]) -> None:
@@ -44,7 +54,7 @@ class Store:
         self._checked = False
 
     def holds(self) -> bool:
-        """Whether the seal is theirs, and no sector has been erased or rewritten since."""
+        """Whether the flash holds these samples, by its seal and the start of every sector."""
         image = self.image
         self._checked = self.flash.read(image.start, len(image.seal)) == image.seal
         if self._checked:
@@ -62,20 +72,28 @@ class Store:
         advance: Callable[[int], object] = int,
         announce: Callable[[str], object] = _to_stderr,
     ) -> Path | None:
-        """Save whatever is in the way and is not mark1's, then erase, program and verify.
+        """Save any other data that is in the way, then erase, program and verify.
 
         The old seal is erased first and the new one is written last, so a write that is cut off
         leaves a stale store.
 
-        Args:
-            advance: Called with each step of progress. The steps add up to the number of samples.
-            announce: Told where a backup is and how to put it back, before anything is erased.
+        Parameters
+        ----------
+        advance : callable, optional
+            Called with each step of progress. The steps add up to the number of samples.
+        announce : callable, optional
+            Told where a backup is and how to put it back, before anything is erased. By default
+            that goes to standard error.
 
-        Returns:
+        Returns
+        -------
+        Path or None
             The backup, or None if the area was blank or mark1's.
 
-        Raises:
-            StoreError: If the backup cannot be saved, or the flash does not verify.
+        Raises
+        ------
+        StoreError
+            If the backup cannot be saved, or the flash does not verify.
         """
         image, flash = self.image, self.flash
         shares_room = image.start < SECOND_BITSTREAM + BITSTREAM_BYTES
@@ -111,7 +129,20 @@ class Store:
         return backup
 
     def rewind(self, stored: StoredSet, key: int | None = None) -> None:
-        """Go to the start of a set: in the order of an epoch's `key`, or else as it lies."""
+        """Choose the set and the order for `run`, and go to its start.
+
+        Parameters
+        ----------
+        stored : StoredSet
+            One of `image.sets`.
+        key : int, optional
+            An epoch's key, from `mark1.spec.order.epoch_key`. By default there is no shuffling.
+
+        Raises
+        ------
+        StaleStore
+            If the flash does not hold these samples.
+        """
         if not self._checked and not self.holds():
             raise StaleStore(
                 f"the flash of {self._link.name} does not hold these samples: write them first"
@@ -131,8 +162,24 @@ class Store:
         advance: Callable[[int], object] = int,
         should_pause: Callable[[], bool] = bool,
     ) -> tuple[int, int]:
-        """Let the chip go on through the `remaining` samples of the order, or until it should
-        pause. Give how many it answered, at least one, and how many of those wrongly."""
+        """Let the chip feed itself, from where it last stopped.
+
+        Parameters
+        ----------
+        remaining : int
+            How many samples of the set are left.
+        learn : bool
+            Whether to learn from them, or only to count mistakes.
+        advance : callable, optional
+            Called with the number of samples that are newly done.
+        should_pause : callable, optional
+            Polled during the run, which stops early once it returns true.
+
+        Returns
+        -------
+        samples, mistakes : int
+            How many samples the chip answered, at least one, and how many of those wrongly.
+        """
         board = self._board
         first = last = board.counters()
         start = [register_write(Register.MODE, learn), register_write(StoreRegister.RUN, 0)]

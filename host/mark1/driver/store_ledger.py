@@ -33,9 +33,12 @@ def _entry(address: int, data: bytes) -> bytes:
 class Ledger:
     """Tells mark1's blocks from other data, before an image is written over them.
 
-    Args:
-        image: What is about to be written.
-        found: What the image's first block and each of its other blocks hold now, by address.
+    Parameters
+    ----------
+    image : StoreImage
+        What is about to be written.
+    found : mapping of int to bytes
+        What each of the image's blocks holds now, the seal's included, by address.
     """
 
     def __init__(self, image: StoreImage, found: Mapping[int, bytes]) -> None:

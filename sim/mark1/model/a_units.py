@@ -25,14 +25,14 @@ Plane = NDArray[np.integer]
 
 
 def a_values(design: Design, pictures: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The value of every A-unit for every picture.
+    """The value of every A-unit for every picture, as (samples, a_units).
 
-    Args:
-        design: The stencils, cells and activation.
-        pictures: S-values, as (samples, rows, columns).
-
-    Returns:
-        A-values, as (samples, a_units).
+    Parameters
+    ----------
+    design : Design
+        The stencils, cells and activation.
+    pictures : ndarray of shape (samples, rows, columns)
+        S-values.
     """
     values, done = np.empty((len(pictures), design.a_units), np.uint8), 0
     for block in a_value_blocks(design, pictures):

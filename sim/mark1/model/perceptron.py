@@ -26,8 +26,10 @@ Vector = NDArray[np.int64]
 class GoldenModel:
     """A learner in numpy. Its methods take and give what those of `mark1.driver.Board` do.
 
-    Args:
-        design: The perceptron to model. It starts with zero weights and the design's settings.
+    Parameters
+    ----------
+    design : Design
+        The perceptron to model. It starts with zero weights and the design's settings.
     """
 
     def __init__(self, design: Design) -> None:
@@ -42,12 +44,7 @@ class GoldenModel:
         self._settings = settings
 
     def learn(self, pictures: NDArray[np.uint8], labels: Vector) -> Answers:
-        """Answer each sample in turn, then correct the weights if the rule asks for it.
-
-        Args:
-            pictures: S-values, as (samples, rows, columns).
-            labels: Each sample's class, NO_CLASS to leave it unlearned, or a regression's target.
-        """
+        """Answer each sample in turn, then correct the weights if the rule asks for it."""
         return self._run(pictures, labels, learning=True)
 
     def classify(self, pictures: NDArray[np.uint8], labels: Vector | None = None) -> Answers:

@@ -14,10 +14,10 @@ class PseudoTerminal:
     """`path` is the port. It stays, and so does the board's state, while clients come and go."""
 
     def __init__(self, board: VirtualBoard) -> None:
-        import tty  # Windows has none, and is refused before this.
+        import tty  # Imported late because Windows lacks it.
 
         self._board = board
-        # Our own hold on the clients' end keeps it from hanging up when one of them leaves.
+        # The clients' end is kept open here, or it would hang up when a client closes it.
         self._line, self._port = os.openpty()
         tty.setraw(self._port)
         os.set_blocking(self._line, False)
@@ -29,6 +29,6 @@ class PseudoTerminal:
             if select.select([self._line], [], [], 0 if reply else None)[0]:
                 self._board.write(os.read(self._line, _READ_BYTES))
             reply = self._board.read()
-            # What nobody reads is lost, as it is on a wire.
+            # Replies that no client reads are dropped, as on a real line.
             with suppress(BlockingIOError):
                 os.write(self._line, reply)

@@ -117,7 +117,7 @@ def _install(program: str, prefix: Path, announce: Announce) -> None:
             f"again, put a recent {program} on PATH, or use --on model"
         ) from error
     shutil.rmtree(downloads)
-    # These add the prefix to every link unquoted, which fails if it has a space. GCC's built-in
-    # ones do as well, since the simulator needs no library from the prefix at run time.
+    # These specs add the prefix to every link unquoted, which fails if it has a space. GCC's
+    # built-in specs are enough, since the simulator loads no library from the prefix.
     for specs in prefix.glob("lib/gcc/*/*/specs"):
         specs.unlink()

@@ -96,7 +96,7 @@ def build_library(
         "".join(f'#include "{name}"\n' for name in generated if name.endswith("Slow.cpp") == once)
         for once in (False, True)
     )
-    # What Verilator calls slow runs once, and would take most of the time to optimise.
+    # Verilator's Slow.cpp files run once, and optimising them would take most of the build's time.
     unoptimised = '\n#pragma GCC optimize("O0")\n#pragma clang optimize off\n'
     (folder / "obj/all.cpp").write_text(hot + harness.read_text() + unoptimised + slow)
     trace = f"-DVM_TRACE={int('--trace' in options)}"

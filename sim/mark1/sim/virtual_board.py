@@ -18,7 +18,7 @@ from .virtual_flash import FlashViolation, Violation, VirtualFlash
 HARNESS = Path(__file__).with_name("harness.cpp")
 _OUTPUT_BYTES = 1 << 16
 _CYCLES_A_CALL = 200_000
-"""Short enough for Ctrl-C to be heard."""
+"""Python handles Ctrl-C only between calls, so each is kept short."""
 
 
 def compile_device(
@@ -72,10 +72,20 @@ def _load(path: Path) -> ctypes.CDLL:
 
 
 class VirtualBoard:
-    """Simulated time passes only inside `read`.
+    """The simulated device, as a byte stream for a `Link`. Its clock runs only inside `read`.
 
-    With `waves`, a VCD file of every signal is written there while `recording` is true. With a
-    `flash`, the board has the sample store, and `read` raises if the flash has been misused.
+    Parameters
+    ----------
+    design : Design
+        What it computes. The first use of a design and geometry compiles them, into the cache.
+    geometry : Geometry, optional
+        How wide the core is. It changes the cycles, and never the results.
+    announce : callable, optional
+        Told of compiling and installing. By default that goes to standard error.
+    waves : Path, optional
+        A VCD file, to which every signal is written while `recording` is true.
+    flash : VirtualFlash, optional
+        Gives the board the sample store. `read` raises FlashViolation if the flash is misused.
     """
 
     def __init__(
@@ -106,7 +116,7 @@ class VirtualBoard:
         self._unsent += data
 
     def read(self) -> bytes:
-        """Run until the device says something, or give b"" if it has nothing left to do."""
+        """Run until the device sends bytes, and give them, or b"" if it is idle."""
         transfer = (ctypes.c_uint64 * 4)()
         while True:
             self._library.board_run(
@@ -121,7 +131,7 @@ class VirtualBoard:
                 return ctypes.string_at(self._output, given)
 
     def reset(self) -> None:
-        """Press the reset button."""
+        """Reset the device, which clears its weights and ends the connection."""
         self._library.board_reset(self._board)
 
     def close(self) -> None:

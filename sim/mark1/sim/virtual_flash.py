@@ -1,4 +1,4 @@
-"""A flash part for the flash model to play: what it is, what it holds, and what it objects to."""
+"""The simulated flash: its kind, its contents, and the misuses that it reports."""
 
 import weakref
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from .toolchain import SimulatorError
 
 
 class Violation(IntEnum):
-    """What a real part would answer with silence, wrong data or damage."""
+    """Misuses that a real part would ignore, or that would give wrong data or do damage."""
 
     NONE = 0
     COMMAND_WHILE_ASLEEP = 1
@@ -65,10 +65,17 @@ PARTS = {
 
 @dataclass
 class VirtualFlash:
-    """`array` starts erased, and outlasts any board that uses it, as through a power cut.
+    """A simulated flash part. It powers up asleep, as an iCE40 may leave it.
 
-    The part powers up asleep, as an iCE40 may leave it. A `protected` one has its block protection
-    bits set, and ignores erases and programs.
+    Its contents are `array`, which starts erased. To simulate a power cut, give the same flash to a
+    new board.
+
+    Parameters
+    ----------
+    part : FlashPart, optional
+        One of `PARTS`. The default is the iCEBreaker's W25Q128JV.
+    protected : bool, default=False
+        Whether its block protection is on, so that it ignores erases and programs.
     """
 
     part: FlashPart = PARTS["W25Q128JV-IM"]
