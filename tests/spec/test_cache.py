@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mark1.spec import Mark1Error, cache_root, cached_folder
+from mark1.boards import history
+from mark1.spec import STOCK_NAMES, Mark1Error, cache_root, cached_folder
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +72,13 @@ def test_a_folder_from_before_manifests_is_kept_and_checked_from_then_on():
     cached_folder("b", lambda _: pytest.fail("it was made again"))
     DAMAGE["truncated"](folder)
     assert (cached_folder("b", write_result) / "inner/result").read_text() == "whole"
+
+
+@pytest.mark.parametrize("record", ['{"baud": 96', '{"baud": 9600}'])
+def test_a_build_with_a_truncated_record_or_no_design_is_passed_over(record):
+    cached_folder("builds/b", lambda folder: (folder / history.RECORD).write_text(record))
+    assert history.known_bauds() == history.BAUDS
+    assert len(list(history.known_designs())) == len(STOCK_NAMES)
 
 
 def test_a_cache_that_cannot_be_written_names_the_remedy(tmp_path):
