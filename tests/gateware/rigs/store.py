@@ -67,7 +67,11 @@ def _leads_after(count):
 def feeds_epochs_from_the_flash(rig):
     board, count = Board(Link(SlowLine(rig)), TINY), len(SAMPLES[1])
     store = Store(board, [OTHERS, SAMPLES])
-    store.write()
+    # Not `store.write()`, which would first read and back up all of the array's random bits.
+    for address, data in {**store.image.blocks, store.image.start: store.image.seal}.items():
+        store.flash.erase_block(address)
+        store.flash.program(address, data)
+        assert store.flash.read(address, len(data)) == data
     others, samples = store.image.sets
 
     store.rewind(samples, epoch_key(7, 3))
