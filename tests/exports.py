@@ -7,6 +7,7 @@ from mark1.data import Framing, ImageEncoder, LevelEncoder, Schema, SignalEncode
 from mark1.data.encode.image import Plane
 from mark1.data.encode.signal import Filter, SignalTest
 from mark1.data.encode.table import ColumnTest
+from mark1.data.schema import Column, Holds, Role
 from mark1.sim.toolchain import tool_environment
 from mark1.spec import Design, Stencil, Tap
 
@@ -50,7 +51,8 @@ def _table():
     tests += [ColumnTest(1, text, inverted=rng.random() < 0.5) for text in ["", *AWKWARD_TEXT]]
     tests += [ColumnTest(4, "b"), ColumnTest(4, "a", if_missing=True)]
     rng.shuffle(tests)
-    schema = Schema(("x", "kind", "y */", "id", "ab"), texts=("kind", "ab"), unused=("id",))
+    kind, ab = (Column(name, Holds.CATEGORIES) for name in ("kind", "ab"))
+    schema = Schema((Column("x"), kind, Column("y */"), Column("id", role=Role.UNUSED), ab))
     return TableEncoder((9, 3), schema, tuple(tests))
 
 

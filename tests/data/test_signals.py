@@ -23,7 +23,7 @@ def test_a_log_is_cut_within_runs_of_one_label(log):
     assert data.inputs.starts[:5].tolist() == [0, 25, 50, 100, 125]
     assert data.labels[:5].tolist() == [1, 1, 1, 0, 0]
     assert data.inputs.values[0, :, :6].tolist() == [[0, 1, 2, 2, 4, 5], [0, 1, 2, 3, 4, 5]]
-    assert "'time', 'place'" in data.notes[0]
+    assert "'time': a clock" in data.notes[0] and "'place': words" in data.notes[1]
 
 
 @pytest.mark.parametrize("seed", range(5))

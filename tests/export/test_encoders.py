@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from mark1 import data
+from mark1.data.encode.table import ColumnTest
+from mark1.data.schema import Column, Holds
 from mark1.driver.packing import pack_samples
 from mark1.export import RawFormat, encoder_stage
 from mark1.export.encoder_files import encoder_files
@@ -80,8 +82,8 @@ def test_labels_and_categories_stay_text_in_c(tmp_path):
 
 
 def test_a_type_too_narrow_for_the_categories_is_refused():
-    tests = tuple(data.table_encoder.ColumnTest(0, str(n)) for n in range(128))
-    encoder = data.TableEncoder((128, 1), data.Schema(("a",), texts=("a",)), tests)
+    tests = tuple(ColumnTest(0, str(n)) for n in range(128))
+    encoder = data.TableEncoder((128, 1), data.Schema((Column("a", Holds.CATEGORIES),)), tests)
     with pytest.raises(Mark1Error, match="more categories than int8 holds"):
         encoder_stage(design_for(encoder), RawFormat(encoder, Number.INT8))
 

@@ -83,5 +83,5 @@ def test_by_default_it_replaces_only_an_older_report():
     trained()
     assert mark1("report stripes.mark1").status == mark1("report stripes.mark1").status == 0
     Path("stripes.html").write_text("my own page")
-    assert "is not a report" in refusal("report stripes.mark1")
+    assert "not an earlier output" in refusal("report stripes.mark1")
     assert "already in use" in refusal("report stripes.mark1 --out stripes.mark1")

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from mark1.data.encode.blocks import AnyPictures
 from mark1.spec import Answers, Counters, Design, Settings
 from mark1.spec.arrays import Pictures, Vector, Weights
 from mark1.spec.packets import sample_bytes
@@ -37,7 +38,7 @@ class Learner(Protocol):
 class Samples:
     """Pictures, and their classes or a regression's targets."""
 
-    pictures: Pictures
+    pictures: AnyPictures
     labels: Vector
 
     def __len__(self) -> int:
@@ -53,7 +54,7 @@ def call_samples(design: Design) -> int:
     return min(_CALL_SAMPLES, _CALL_BYTES // sample_bytes(design), _CALL_A_VALUES // design.a_units)
 
 
-def classify(learner: Learner, pictures: Pictures, advance: Advance = ignore) -> Answers:
+def classify(learner: Learner, pictures: AnyPictures, advance: Advance = ignore) -> Answers:
     """A learner's answers to any number of pictures, without learning."""
 
     def calls() -> Iterator[Answers]:

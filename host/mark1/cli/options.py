@@ -66,6 +66,15 @@ def add_data(parser: argparse.ArgumentParser) -> None:
         "--test", metavar="DATA", help="score on this (default: DATA's test part, or a fifth of it)"
     )
     add("--label", metavar="COLUMN", help="a table's label column (default: the last)")
+    add("--ignore", action="append", metavar="COLUMN", help="leave a column out; may be repeated")
+    add(
+        "--use",
+        action="append",
+        metavar="COLUMN",
+        help="keep a column that looks like a row number or a clock; may be repeated",
+    )
+    add("--group", metavar="COLUMN", help="keep each person or recording on one side of the split")
+    add("--series", action="store_const", const=True, help="read each row of a table as one signal")
     add("--window", type=int, metavar="ROWS", help="cut a log into signals of this many rows")
     add("--hop", type=int, metavar="ROWS", help="rows from the start of one window to the next")
     add("--limit", type=int, metavar="N", help="use a seeded, stratified N samples of each part")
@@ -80,8 +89,10 @@ def given(args: argparse.Namespace, record: Any) -> dict[str, Any]:
 
 def load_data(source: str, recipe: "Recipe") -> "Dataset":
     from mark1.data import load
+    from mark1.data.read.raw import TableChoices
 
-    return load(source, label=recipe.label, window=recipe.window, hop=recipe.hop, announce=say)
+    choices = {field.name: getattr(recipe, field.name) for field in fields(TableChoices)}
+    return load(source, **choices, announce=say)
 
 
 def place(on: str) -> str:

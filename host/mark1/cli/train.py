@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 def run(args: argparse.Namespace) -> None:
     from mark1.learn.preparation import Setup, prepare
     from mark1.learn.resuming import carried_on, resumed_recipe
+    from mark1.learn.trace import HEADER
     from mark1.models.checkpoints import Checkpoints
     from mark1.models.design_lookup import design_for_training
     from mark1.models.recipe import Recipe
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
                 "send: leave out --trace or --store"
             )
         used = args.data, args.test, args.design, args.resume, checkpoints.path
-        check_writable(args.trace, inputs=used)
+        check_writable(args.trace, inputs=used, opening=HEADER)
 
     with options.back_end(args) as back_end:
         if args.store:
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
         if saved:
             model = carried_on(saved, model)
             say(f"Resuming {args.resume} after {model.progress.samples:,} samples.")
-        train_summary.introduce(prepared, back_end.on)
+        train_summary.introduce(dataset, prepared, back_end.on)
 
         learner = back_end.open(model.design, store=args.store)
         started = monotonic()

@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from mark1.data import Dataset, describe
+from mark1.data.errors import listed
+from mark1.data.schema import Holds
 from mark1.learn.preparation import Prepared
 from mark1.models.descriptions import describe_design, describe_ending, describe_training
 from mark1.models.model_file import Model
@@ -12,13 +17,23 @@ from .options import place
 from .terminal import say
 
 
-def introduce(prepared: Prepared, on: str) -> None:
+def introduce(dataset: Dataset, prepared: Prepared, on: str) -> None:
+    """Say what was understood, before any time goes into learning it."""
     design = prepared.setup.design
-    for note in prepared.notes:
-        say(note)
     parts = {"training": prepared.train, "validation": prepared.validation, "test": prepared.test}
     sizes = ", ".join(f"{len(part):,} {name}" for name, part in parts.items() if part)
-    say(f"Data: {sizes} samples; {len(prepared.learned_from.classes)} classes")
+    say(f"Data: {sizes} samples; {describe(dataset.inputs)}")
+    if schema := dataset.inputs.schema:
+        if schema.label:
+            say(f"Label: the column {schema.label!r}")
+        inputs = [schema.columns[at] for at in schema.inputs]
+        kinds = {holds: [c.name for c in inputs if c.holds is holds] for holds in Holds}
+        say("Inputs: " + "; ".join(f"{h} {listed(names)}" for h, names in kinds.items() if names))
+    counts = np.bincount(dataset.labels, minlength=len(dataset.classes))
+    classes = (f"{name!r} ({count:,})" for name, count in zip(dataset.classes, counts, strict=True))
+    say(f"Classes: {', '.join(classes)}")
+    for note in prepared.notes:
+        say(note)
     say(f"Design {design.name}: {describe_design(design)}")
     say(f"Training on {place(on)}: {describe_training(design.training)}")
 
@@ -46,6 +61,8 @@ class Outcome:
         held_out = model.recipe.validation is not None
         return {
             "test_accuracy": findings.accuracy,
+            "balanced_accuracy": findings.balanced_accuracy,
+            "classes": model.labels,
             "weights_sha256": weights_sha256(model.weights),
             "samples": progress.samples,
             "updates": progress.corrections,
@@ -73,9 +90,14 @@ class Outcome:
         progress, findings = self.model.progress, self.model.findings
         assert findings is not None
         confusion, cycles = findings.confusion, progress.cycles_per_sample
+        recalls, totals, labels = findings.recalls, confusion.sum(1), self.model.labels
+        worst, commonest = min(recalls, key=recalls.__getitem__), int(totals.argmax())
         lines = {
             "test accuracy": f"{findings.accuracy:.2%} "
             f"({confusion.trace():,} of {confusion.sum():,})",
+            "worst class": f"{recalls[worst]:.2%} "
+            f"({confusion[worst, worst]:,} of {totals[worst]:,}) for {labels[worst]!r}",
+            "always guessing": f"{totals[commonest] / totals.sum():.2%} with {labels[commonest]!r}",
             "samples": f"{progress.samples:,}, with {progress.corrections:,} corrections",
             "seconds": f"{self.seconds:.1f}",
             "cycles a sample": cycles and f"{cycles:,.1f}",

@@ -10,7 +10,7 @@ from mark1.spec import Mark1Error
 from . import options
 from .terminal import print_json, progress_bar, say
 
-_SHARED_WITH_TRAIN = ("test", "label", "window", "hop", "limit", "seed", "board")
+_SHARED_WITH_TRAIN = ("test", "label", "window", "hop", "group", "limit", "seed", "board")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     from mark1.models.design_lookup import load_design
     from mark1.models.recipe import Recipe
     from mark1.output.files import check_writable
-    from mark1.wire import WiringOptions, wire
+    from mark1.wire import OPENING, WiringOptions, wire
 
     started = time.monotonic()
     recipe, wiring = (
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     )
     if args.out.suffix.lower() != ".toml":
         raise Mark1Error(f"{args.out} would not be read as a design: end its name in .toml")
-    check_writable(args.out, inputs=(args.data, args.test, args.design))
+    check_writable(args.out, inputs=(args.data, args.test, args.design), opening=OPENING)
     given = None if args.design is None else load_design(args.design)
     back_end = BackEnd("model", board=args.board, announce=say)
     dataset = options.load_data(args.data, recipe)
@@ -82,6 +82,8 @@ def run(args: argparse.Namespace) -> None:
     for name in _SHARED_WITH_TRAIN:
         if value := getattr(args, name):
             command += [f"--{name}", str(value)]
+    command += [f"--{n}={column}" for n in ("ignore", "use") for column in getattr(recipe, n)]
+    command += ["--series"] * recipe.series
     print(f"test accuracy   {wired.test_accuracy:.2%}, in the golden model")
     print(f"stencils        {len(wired.design.stencils):,}, with {counted(wired.taps, 'tap')}")
     print(f"active A-units  {wired.active_units:,.1f} of {wired.design.a_units:,}")

@@ -12,7 +12,7 @@ from .inputs import Images, Inputs, Signals, Table, describe
 from .parts import limit, split
 from .read.arrays import as_inputs
 from .read.downloads import DOWNLOADS, download
-from .read.sources import load, load_inputs, load_like
+from .read.loading import load, load_inputs, load_like
 from .schema import Schema
 
 __all__ = [

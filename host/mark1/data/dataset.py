@@ -14,6 +14,8 @@ from .inputs import Inputs, Rows
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """Samples with their classes. Indexing by an array of rows gives a part of it."""
+
     inputs: Inputs
     labels: NDArray[np.int64]
     """Each sample's index into `classes`."""
@@ -25,21 +27,22 @@ class Dataset:
     """What the user should be told about how the data was read."""
     targets: NDArray[np.float64] | None = None
     """For a regression, whose samples are all of one class: each one's value."""
+    groups: Rows | None = None
+    """Each sample's group, such as its person. A split keeps a group on one side."""
 
     def __post_init__(self) -> None:
-        if len(self.inputs) != len(self.labels):
-            raise DataError(
-                f"there are {len(self.inputs)} samples but {len(self.labels)} labels: "
-                "give one label for each sample"
-            )
+        check_counts(len(self.inputs), len(self.labels))
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: Rows) -> Self:
         targets = None if self.targets is None else self.targets[rows]
+        groups = None if self.groups is None else self.groups[rows]
         inputs, labels = self.inputs[rows], self.labels[rows]
-        return replace(self, inputs=inputs, labels=labels, targets=targets, test=None)
+        return replace(
+            self, inputs=inputs, labels=labels, targets=targets, groups=groups, test=None
+        )
 
     @property
     def numbers(self) -> Rows:
@@ -57,21 +60,30 @@ class Dataset:
 
     def with_classes(self, classes: Sequence[str]) -> Self:
         """The same samples, labelled by the classes of the training data."""
-        index = {class_key(name): number for number, name in enumerate(classes)}
-        present = (self.classes[label] for label in np.unique(self.labels))
-        if unknown := [name for name in present if class_key(name) not in index]:
+        index = {name: number for number, name in enumerate(classes)}
+        by_value = {class_value(name): number for name, number in index.items()}
+        if len(by_value) == len(index) and np.inf not in by_value:
+            index = {n: by_value.get(class_value(n), -1) for n in self.classes}
+        mapping = np.array([index.get(name, -1) for name in self.classes], np.int64)
+        if unknown := [self.classes[n] for n in np.unique(self.labels) if mapping[n] < 0]:
             raise DataError(
                 f"this data has classes that the training data lacks ({listed(unknown)}; it has "
                 f"{listed(classes)}): correct their spelling, or remove those samples"
             )
-        mapping = np.array([index.get(class_key(name), -1) for name in self.classes], np.int64)
         return replace(self, labels=mapping[self.labels], classes=tuple(classes))
 
 
-def class_key(name: str) -> tuple[float, str]:
-    """Sorts numbers by value and before words, and makes 1 and 1.0 one class."""
+def class_value(name: str) -> float:
+    """The number that a label spells, or infinity for a word, so that words sort last."""
     whole, _, fraction = name.removeprefix("-").partition(".")
     # Codes such as 007, or too long for a float, are words.
     if (whole + fraction).isdecimal() and len(name) < 16 and (whole == "0" or whole[:1] != "0"):
-        return float(name), ""
-    return np.inf, name
+        return float(name)
+    return np.inf
+
+
+def check_counts(samples: int, labels: int) -> None:
+    if samples != labels:
+        raise DataError(
+            f"there are {samples} samples but {labels} labels: give one label for each sample"
+        )

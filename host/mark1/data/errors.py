@@ -7,6 +7,7 @@ from mark1.spec import Mark1Error
 
 MAX_BYTES = 2 << 30
 """Of an array, or of a folder's images, once unpacked."""
+MAX_TABLE_BYTES = 1 << 30
 
 
 class DataError(Mark1Error, ValueError):

@@ -1,12 +1,20 @@
 """The three kinds of raw input. Each has a length and is indexed by an array of rows."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .errors import DataError
+from .schema import Column, Role, Schema
+
+_CATEGORIES = 1000
+"""A model remembers this many of a column's commonest."""
 
 Array = NDArray[Any]
 Rows = NDArray[np.intp]
@@ -19,6 +27,20 @@ def number_text(number: float) -> str:
 
 def is_text(column: Array) -> bool:
     return bool(column.dtype == object)
+
+
+def is_missing(column: Array) -> Array:
+    return np.asarray(column == "" if is_text(column) else np.isnan(column))
+
+
+def numbered(values: Array) -> tuple[list[Any], Array]:
+    """The distinct values, and each value's place among them."""
+    if not is_text(values):
+        distinct, places = np.unique(values, return_inverse=True)
+        return distinct.tolist(), places
+    found: dict[Any, int] = {}
+    places = np.fromiter((found.setdefault(v, len(found)) for v in values), np.intp, len(values))
+    return list(found), places
 
 
 def is_whole(numbers: Array) -> bool:
@@ -46,11 +68,14 @@ class Images(_Samples):
     """(samples, rows, columns), with a last axis of red, green and blue if in colour; or, for
     images that differ in shape, a vector of such arrays without the first axis."""
     files: Array | None = None
-    """Each image's path inside its folder."""
+    root: Path | None = None
+    """Each image's path inside its folder, and that folder."""
+
+    schema = None
 
     @property
     def from_files(self) -> bool:
-        """If so, pixels are known to run from 0 for black to 255 for white."""
+        """If so, pixels that are bytes are known to run from 0 for black to 255 for white."""
         return self.files is not None
 
     def __len__(self) -> int:
@@ -66,15 +91,9 @@ class Images(_Samples):
 
 @dataclass(frozen=True, eq=False)
 class Table(_Samples):
-    names: tuple[str, ...]
+    schema: Schema
     columns: tuple[Array, ...]
     """Floats, with NaN for a missing cell; or, for categories, str objects, with "" for one."""
-    named: bool = True
-    """Whether the names are the user's. If not, columns are matched by their places."""
-    label: str | None = None
-    """The name of the column that the labels came from."""
-    identifiers: tuple[str, ...] = ()
-    """Columns that name the rows and do not describe them."""
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -86,16 +105,47 @@ class Table(_Samples):
         for column in self.columns:
             yield np.frombuffer("\0".join(column).encode(), np.uint8) if is_text(column) else column
 
+    @property
+    def used(self) -> list[Array]:
+        """The columns that are learned from."""
+        return [self.columns[at] for at in self.schema.inputs]
+
+    def select(self, schema: Schema) -> list[Array]:
+        """The columns in another schema's order."""
+        absent = np.full(len(self), np.nan)
+        places = schema.places(self.schema.names, self.schema.named)
+        return [absent if place is None else self.columns[place] for place in places]
+
+    def numbers(self, schema: Schema | None = None) -> Array:
+        """A schema's inputs as (samples, inputs), for designs that take each number as it is."""
+        schema = schema or self.schema
+        columns = self.select(schema)
+        for at in schema.inputs:
+            if is_text(columns[at]) or not np.isfinite(columns[at]).all():
+                flaw = "words" if is_text(columns[at]) else "missing (NaN) or infinite cells"
+                raise DataError(
+                    f"{schema.names[at]!r} has {flaw}, and this design takes only numbers: replace "
+                    "them, or let mark1 derive a design, which takes both"
+                )
+        return np.stack([columns[at] for at in schema.inputs], 1)
+
+    def trained_schema(self) -> Schema:
+        """The schema, with the categories and gaps that these rows have."""
+
+        def seen(column: Column, cells: Array) -> Column:
+            common = Counter(cells.tolist() if is_text(cells) else ()).most_common(_CATEGORIES)
+            names = tuple(name for name, _ in common if name and column.role is Role.INPUT)
+            return replace(column, categories=names, has_gaps=bool(is_missing(cells).any()))
+
+        return replace(self.schema, columns=tuple(map(seen, self.schema.columns, self.columns)))
+
 
 @dataclass(frozen=True, eq=False)
 class Signals(_Samples):
     values: Array
     """(samples, channels, time)."""
-    names: tuple[str, ...] = ()
-    """The channels' columns, for windows that were cut from a log."""
-    named: bool = True
-    label: str | None = None
-    hop: int | None = None
+    schema: Schema | None = None
+    """That of the table that they were made from, if any."""
     starts: Rows | None = None
     """The row of the log at which each window starts."""
 
@@ -116,10 +166,36 @@ Inputs = Images | Table | Signals
 def describe(inputs: Inputs) -> str:
     """What the samples are, in words."""
     if isinstance(inputs, Table):
-        return f"rows of {len(inputs.columns)} column{'s' * (len(inputs.columns) != 1)}"
+        return f"rows of {len(inputs.used)} column{'s' * (len(inputs.used) != 1)}"
     if isinstance(inputs, Signals):
         _, channels, steps = inputs.values.shape
         return f"signals of {channels} channel{'s' * (channels != 1)} by {steps} steps"
     if inputs.pixels.dtype == object:
         return "images of several sizes"
     return "images of {} x {} pixels".format(*inputs.pixels.shape[1:3])
+
+
+def trained_schema(inputs: Inputs) -> Schema | None:
+    """What an encoder that is fitted to these inputs remembers of their table."""
+    return inputs.trained_schema() if isinstance(inputs, Table) else inputs.schema
+
+
+def wrong_shape(inputs: Inputs, wanted: str) -> DataError:
+    return DataError(
+        f"the model takes {wanted}, and this data holds {describe(inputs)}: "
+        "give data like that which it was trained on"
+    )
+
+
+def number_range(inputs: Inputs) -> tuple[float, float, bool]:
+    """A range that holds 0 and every finite number, and whether all of those are whole."""
+    low, high, whole = 0.0, 0.0, True
+    for array in inputs.used if isinstance(inputs, Table) else inputs.arrays():
+        if not is_text(array):
+            array = array[np.isfinite(array)] if array.dtype.kind == "f" else array
+            low, high = (
+                min(low, float(array.min(initial=0))),
+                max(high, float(array.max(initial=0))),
+            )
+            whole = whole and is_whole(array)
+    return low, high, whole

@@ -1,13 +1,42 @@
-"""The columns that a model was trained on, and how to find them in another table."""
+"""How a table was read in training, so that every later table is read the same way."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
-
-import numpy as np
+from enum import StrEnum
+from functools import cached_property
 
 from .errors import DataError, listed
-from .inputs import Array, Inputs, Signals, Table, describe, is_text
+
+
+class Holds(StrEnum):
+    NUMBERS = "numbers"
+    DATES = "dates"
+    """Read as seconds since 1970, or for a time of day since midnight."""
+    CATEGORIES = "categories"
+
+
+class Role(StrEnum):
+    INPUT = "input"
+    UNUSED = "unused"
+    CLOCK = "clock"
+    """Not an input. A log's recording ends where it goes back or leaps ahead."""
+    RECORDING = "recording"
+    """Not an input. A log's recording ends where it changes."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    holds: Holds = Holds.NUMBERS
+    role: Role = Role.INPUT
+    convention: str | None = None
+    """What settles an ambiguous cell, if training showed it: a decimal mark or a date's order."""
+    units: tuple[str, ...] | None = None
+    """The units of its numbers, with "" for a bare one. None if they are not known."""
+    categories: tuple[str, ...] = ()
+    """Those of the training part, the commonest first."""
+    has_gaps: bool = True
+    """Whether the training part had empty cells."""
 
 
 def column_key(name: str) -> str:
@@ -24,73 +53,44 @@ def find_column(name: str, names: Sequence[str]) -> int | None:
 
 @dataclass(frozen=True)
 class Schema:
-    names: tuple[str, ...]
-    """The input columns, in the order in which the encoder numbers them."""
+    columns: tuple[Column, ...]
+    """All but the label's, in the order in which the encoder numbers them."""
     named: bool = True
+    """Whether the names are the user's. If not, columns are matched by their places."""
     label: str | None = None
-    texts: tuple[str, ...] = ()
-    """The columns of categories. The others hold numbers."""
-    unused: tuple[str, ...] = ()
-    """Identifier columns, which another table need not have."""
+    """The name of the label's column."""
     window: int | None = None
     hop: int | None = None
     """For a log: the rows in a window, and from the start of one to the next."""
+    series: bool = False
+    """Whether each row is one signal."""
 
-    @classmethod
-    def of(cls, table: Table, unused: tuple[str, ...] = ()) -> Self:
-        texts = (n for n, column in zip(table.names, table.columns, strict=True) if is_text(column))
-        return cls(table.names, table.named, table.label, tuple(texts), unused)
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def inputs(self) -> tuple[int, ...]:
+        """The places of the columns that are learned from."""
+        return tuple(at for at, column in enumerate(self.columns) if column.role is Role.INPUT)
 
     def places(self, names: Sequence[str], named: bool) -> list[int | None]:
-        """Where each column is among `names`; None for an unused one that is not there."""
+        """Where each column is among `names`. Only the inputs must be there."""
         if not (self.named and named):
-            if len(names) != len(self.names):
+            if len(names) == len(self.columns):
+                return list(range(len(names)))
+            if len(names) != len(self.inputs):
                 raise DataError(
-                    f"the model takes {len(self.names)} columns, and this data has {len(names)}: "
+                    f"the model takes {len(self.columns)} columns, and this data has {len(names)}: "
                     "give the columns that it was trained on, in their order"
                 )
-            return list(range(len(names)))
+            ranks = {at: rank for rank, at in enumerate(self.inputs)}
+            return [ranks.get(at) for at in range(len(self.columns))]
         exact = {name: place for place, name in enumerate(names)}
         places = [exact[n] if n in exact else find_column(n, names) for n in self.names]
-        absent = [name for name, place in zip(self.names, places, strict=True) if place is None]
-        if missing := [name for name in absent if name not in self.unused]:
+        if missing := [self.names[at] for at in self.inputs if places[at] is None]:
             raise DataError(
                 f"the model needs the column{'s' * (len(missing) > 1)} {listed(missing)}, and "
                 f"this data has {listed(names)}: add or rename columns"
             )
         return places
-
-    def select(self, table: Table) -> list[Array]:
-        """A table's columns in this schema's order."""
-        absent = np.full(len(table), np.nan)
-        places = self.places(table.names, table.named)
-        return [absent if place is None else table.columns[place] for place in places]
-
-    def numbers(self, table: Table) -> Array:
-        """The same as (samples, columns), for designs that take each number as it is."""
-        columns = self.select(table)
-        for name, column in zip(self.names, columns, strict=True):
-            if is_text(column) or not np.isfinite(column).all():
-                flaw = "words" if is_text(column) else "missing (NaN) or infinite cells"
-                raise DataError(
-                    f"{name!r} has {flaw}, and this design takes only numbers: replace them, or "
-                    "let mark1 derive a design, which takes both"
-                )
-        return np.stack(columns, 1)
-
-
-def schema_of(inputs: Inputs) -> Schema | None:
-    """The columns of a table or of a log; other inputs have none."""
-    if isinstance(inputs, Table):
-        return Schema.of(inputs)
-    if isinstance(inputs, Signals) and inputs.names:
-        window = inputs.values.shape[2]
-        return Schema(inputs.names, inputs.named, inputs.label, window=window, hop=inputs.hop)
-    return None
-
-
-def wrong_shape(inputs: Inputs, wanted: str) -> DataError:
-    return DataError(
-        f"the model takes {wanted}, and this data holds {describe(inputs)}: "
-        "give data like that which it was trained on"
-    )

@@ -17,6 +17,7 @@ from mark1.data import (
     TableEncoder,
 )
 from mark1.data.inputs import Array
+from mark1.data.schema import Holds
 from mark1.gateware.export import Number
 from mark1.spec.arrays import Pictures
 
@@ -70,9 +71,9 @@ class RawFormat:
         if not isinstance(encoder := self.encoder, TableEncoder):
             return {}
         return {
-            column: sorted({str(test.value) for test in encoder.tests if test.column == column})
-            for column, name in enumerate(encoder.schema.names)
-            if name in encoder.schema.texts
+            at: sorted({str(test.value) for test in encoder.tests if test.column == at})
+            for at, column in enumerate(encoder.schema.columns)
+            if column.holds is Holds.CATEGORIES
         }
 
     def encode(self, rows: Array) -> Pictures:
@@ -91,7 +92,7 @@ class RawFormat:
                     columns[column] = np.array(
                         [names.get(c, other) for c in columns[column]], object
                     )
-                return encoder.encode(Table(encoder.schema.names, tuple(columns)))
+                return encoder.encode(Table(encoder.schema, tuple(columns)))
             case LevelEncoder():
                 return encoder.encode(Images(samples))
 

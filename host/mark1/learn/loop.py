@@ -184,7 +184,7 @@ def train(
 def learn_once(learner: Learner, samples: Samples, settings: Settings) -> Answers:
     """Live learning: each sample once, in order, on top of the weights that the learner has."""
     learner.configure(settings)
-    return learner.learn(samples.pictures, samples.labels)
+    return learner.learn(samples.pictures[:], samples.labels)
 
 
 def _warn_if_sorted(labels: Vector) -> None:

@@ -3,9 +3,11 @@
 from mark1 import data
 from mark1.backends.choice import BackEnd
 from mark1.backends.learner import classify
+from mark1.data.encode.blocks import encode_all
 from mark1.models.findings import answered_classes
 from mark1.models.model_file import Model
 from mark1.output.meter import Meter
+from mark1.spec import Mark1Error
 
 
 def predict(
@@ -25,9 +27,14 @@ def predict(
         Told of the progress.
     """
     meter = meter or Meter()
+    if not model.progress.samples:
+        raise Mark1Error(
+            "this model's run was cut off before it had learned anything: finish it with "
+            "`mark1 train DATA --resume MODEL`"
+        )
     back_end.accept(model.design)
     inputs = data.load_inputs(source, model.encoder, announce=back_end.announce)
-    pictures = model.encoder.encode(inputs)
+    pictures = encode_all(model.encoder, model.design, inputs)
     learner = back_end.open(model.design)
     learner.write_weights(model.weights)
     meter.stage("predicting", 0, len(pictures))

@@ -10,8 +10,12 @@ import numpy as np
 from mark1 import data
 from mark1.backends import BackEnd, Samples
 from mark1.data import DataError, Dataset, Encoder
+from mark1.data.copies import count_shared
 from mark1.data.derivation.regression import TargetScale, derive_regression
 from mark1.data.derivation.rules import with_rule
+from mark1.data.encode.blocks import encode_all
+from mark1.data.errors import listed
+from mark1.data.inputs import number_range
 from mark1.models.model_file import Model, Origin
 from mark1.models.progress import Progress
 from mark1.models.recipe import Recipe
@@ -36,7 +40,7 @@ class Setup(NamedTuple):
     def encode(self, dataset: Dataset) -> Part:
         targets = dataset.targets
         labels = dataset.labels if targets is None else self.target_scale.outputs(targets)
-        return Part(self.encoder.encode(dataset.inputs), labels, dataset.numbers)
+        return Part(encode_all(self.encoder, self.design, dataset.inputs), labels, dataset.numbers)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class Prepared:
     def untrained_model(self, source: str, *, separate_test: bool) -> Model:
         """The model at the start of the run, on the data that the user named `source`."""
         design = self.setup.design
+        low, high, whole = number_range(self.learned_from.inputs)
         return Model(
             design=design,
             encoder=self.setup.encoder,
@@ -66,6 +71,8 @@ class Prepared:
                 data_sha256=self.learned_from.sha256(),
                 separate_test=separate_test,
                 mark1_version=version("mark1"),
+                whole=whole,
+                span=(low, high),
             ),
             progress=Progress(last_weights=np.zeros((design.a_units + 1, design.r_units), "i8")),
         )
@@ -93,11 +100,22 @@ def prepare(
     if recipe.validation is not None:
         train, validation = data.split(train, recipe.seed, recipe.validation)
     setup = design if isinstance(design, Setup) else _set_up(train, recipe, back_end, design)
+    notes = list(dataset.notes)
     if isinstance(test, str):
-        given = data.load_like(
+        test_data = data.load_like(
             test, setup.encoder, dataset.classes, label=recipe.label, announce=back_end.announce
         )
-        test_data = given.test or given
+        notes += [f"In {test}: {note}" for note in test_data.notes]
+        notes += ["Left out the data's own test part, since --test is given."] * bool(dataset.test)
+    test_data = test_data and data.limit(test_data, recipe.limit, recipe.seed)
+    parts = [
+        part
+        for part in (train, validation, test_data if test is True and not dataset.test else None)
+        if part
+    ]
+    if recipe.limit is None and (lost := len(dataset) - sum(map(len, parts))):
+        notes.append(f"Left out {lost:,} window(s) that share rows with a held-out part.")
+    notes += _test_notes(learned_from, test_data) if test_data else []
     train_part = setup.encode(train)
     training = recipe.training_for(setup.design, setup.design.training, train_part.pictures)
     return Prepared(
@@ -105,10 +123,25 @@ def prepare(
         recipe,
         train_part,
         setup.encode(validation) if validation else None,
-        setup.encode(data.limit(test_data, recipe.limit, recipe.seed)) if test_data else None,
+        setup.encode(test_data) if test_data else None,
         learned_from,
-        (*dataset.notes, *setup.encoder.notes),
+        tuple(notes),
     )
+
+
+def _test_notes(train: Dataset, test: Dataset) -> list[str]:
+    """Why the score may say less than it seems to."""
+    notes = []
+    if type(train.inputs) is type(test.inputs) and (
+        shared := count_shared(train.inputs, test.inputs)
+    ):
+        notes.append(
+            f"{shared:,} of the {len(test):,} test samples are also in the training part. If they "
+            "are copies, the score is too high."
+        )
+    if untested := [train.classes[n] for n in np.setdiff1d(train.labels, test.labels)]:
+        notes.append(f"The test part has no sample of {listed(untested)}, so the score omits them.")
+    return notes
 
 
 def divide(dataset: Dataset, recipe: Recipe, *, hold_out: bool) -> tuple[Dataset, Dataset | None]:

@@ -21,7 +21,8 @@ def resumed_recipe(saved: Model, given: Mapping[str, Any], named: Design | str |
         "step": describe_steps(training),
     }
     for name, new in given.items():
-        if name != "epochs" and str(new) != str(had[name]):
+        # The data's hash shows whether the same columns are in use.
+        if name not in ("epochs", "ignore", "use") and str(new) != str(had[name]):
             was = f"no {name}" if had[name] is None else f"{name} {had[name]}"
             raise Mark1Error(
                 f"the run was started with {was}, not {new}, and a resumed run may change only "
@@ -38,7 +39,7 @@ def resumed_recipe(saved: Model, given: Mapping[str, Any], named: Design | str |
             "the run was started on another design: leave --design out, or start afresh without "
             "--resume"
         )
-    return replace(saved.recipe, epochs=given.get("epochs", saved.recipe.epochs))
+    return replace(saved.recipe, **{n: given[n] for n in ("epochs", "ignore", "use") if n in given})
 
 
 def carried_on(saved: Model, untrained: Model) -> Model:

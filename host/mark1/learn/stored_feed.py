@@ -54,7 +54,7 @@ def fill_store(
     """A feed for each part, once the board's flash holds them all."""
     if not isinstance(learner, Board) or learner.design.regression:
         raise Mark1Error("the sample store takes a classifier on a board: train without it")
-    store = Store(learner, [(part.pictures, part.labels) for part in parts])
+    store = Store(learner, [(part.pictures[:], part.labels) for part in parts])
     flash = f"The {store.flash.part.name} flash"
     if store.holds():
         announce(f"{flash} already holds these samples.")

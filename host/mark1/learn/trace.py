@@ -15,7 +15,7 @@ from mark1.spec import Mark1Error
 from .feed import Stretch
 from .preparation import Part
 
-_HEADER = b"number,epoch,sample,label,answer,lead,corrected,step\r\n"
+HEADER = b"number,epoch,sample,label,answer,lead,corrected,step\r\n"
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)[=+\-@\t\r]")
 
 
@@ -34,12 +34,12 @@ class Trace:
         with writing(path), path.open("a+b") as file:
             file.seek(0)
             kept = 0
-            if done and file.readline() == _HEADER:
+            if done and file.readline() == HEADER:
                 # The run that was cut off wrote on past its checkpoint.
                 rows = takewhile(lambda line: _is_within(line, done), file)
-                kept = len(_HEADER) + sum(map(len, rows))
+                kept = len(HEADER) + sum(map(len, rows))
             file.truncate(kept)
-            file.write(b"" if kept else _HEADER)
+            file.write(b"" if kept else HEADER)
 
     def add(self, epoch: int, stretch: Stretch) -> None:
         answers, indices = stretch.answers, stretch.indices

@@ -23,6 +23,16 @@ class Findings:
         return float(self.confusion.trace() / self.confusion.sum())
 
     @property
+    def recalls(self) -> dict[int, float]:
+        """The share that was answered rightly, of each class that has test samples."""
+        totals = self.confusion.sum(1)
+        return {n: float(self.confusion[n, n] / totals[n]) for n in np.flatnonzero(totals).tolist()}
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return float(np.mean(list(self.recalls.values())))
+
+    @property
     def worst_confusion(self) -> int:
         """The most test samples that one class lost to one wrong answer."""
         return int(max(np.triu(self.confusion, 1).max(), np.tril(self.confusion, -1).max()))

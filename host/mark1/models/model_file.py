@@ -13,6 +13,7 @@ from mark1.spec.arrays import Weights
 
 from .archive import pack, unpack
 from .findings import Findings
+from .format_1 import upgraded
 from .progress import Epoch, Progress, Stop, weights_sha256
 from .recipe import Recipe
 
@@ -28,6 +29,10 @@ class Origin:
     separate_test: bool
     """Whether the test part was given apart from the data."""
     mark1_version: str
+    whole: bool
+    """Whether every input was a whole number."""
+    span: tuple[float, float]
+    """A range that holds every input that is known."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +106,7 @@ def save_model(model: Model, path: Path) -> None:
 def load_model(path: str | Path) -> Model:
     """The model in the file at `path`, of any released format. Loading never runs code."""
     with unpack(Path(path)) as (table, arrays):
+        table = upgraded(table) if table["format"] == 1 else table
         header, design = msgspec.convert(table, _Header), design_from_table(table["design"])
         if not 2 <= len(header.labels) <= design.classes:
             raise ValueError("its labels do not match its design")

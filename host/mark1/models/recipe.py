@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from mark1.data.derivation import rules
+from mark1.data.encode.blocks import AnyPictures
 from mark1.spec import Design, Mark1Error, Training
-from mark1.spec.arrays import Pictures
 from mark1.spec.errors import check_int
 from mark1.spec.settings import MAX_EPOCHS
 
@@ -26,7 +26,7 @@ class Recipe:
     wiring_seed : int, optional
         Draws other random wiring.
     shuffle : bool, default=True
-    label, window, hop : optional
+    label, window, hop, ignore, use, group, series : optional
         How a table is read; see `mark1.data.load`.
     limit : int, optional
         The most samples of each part.
@@ -47,6 +47,10 @@ class Recipe:
     label: str | None = None
     window: int | None = None
     hop: int | None = None
+    ignore: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()
+    group: str | None = None
+    series: bool = False
     limit: int | None = None
     validation: float | None = None
     patience: int | None = None
@@ -54,6 +58,10 @@ class Recipe:
 
     def __post_init__(self) -> None:
         check_int("seed", self.seed, 0, MAX_SEED)
+        for name in ("ignore", "use"):
+            given = getattr(self, name)
+            columns = [given] if isinstance(given, str | int) else [] if given is None else given
+            object.__setattr__(self, name, tuple(map(str, columns)))
         if self.validation is None and self.patience is None:
             return
         for name, default in ("validation", DEFAULT_VALIDATION), ("patience", DEFAULT_PATIENCE):
@@ -65,7 +73,7 @@ class Recipe:
                 f"validation must be a share between 0 and 1, such as 0.1, not {self.validation:g}"
             )
 
-    def training_for(self, design: Design, training: Training, pictures: Pictures) -> Training:
+    def training_for(self, design: Design, training: Training, pictures: AnyPictures) -> Training:
         """`training` with these choices. `pictures` are the training part's."""
         return rules.training_for(
             design,

@@ -23,8 +23,13 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def check_writable(path: Path, *, inputs: tuple[str | Path | None, ...] = ()) -> None:
-    """Refuse, before any work is done, a path that cannot be written or is one of the `inputs`."""
+def check_writable(
+    path: Path, *, inputs: tuple[str | Path | None, ...] = (), opening: bytes = b""
+) -> None:
+    """Refuse, before any work is done, a path that cannot be written or is one of the `inputs`.
+
+    A file that is there already must be empty, or start with the `opening` of an earlier output.
+    """
     with writing(path):
         target = Path(os.path.realpath(path))
         if any(name and Path(os.path.realpath(name)) == target for name in inputs):
@@ -33,6 +38,13 @@ def check_writable(path: Path, *, inputs: tuple[str | Path | None, ...] = ()) ->
             raise Mark1Error(f"cannot write {path}, which is not a plain file: give a file's name")
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        if target.exists():
+            with target.open("rb") as file:
+                if file.read(len(opening)) not in (opening, b""):
+                    raise Mark1Error(
+                        f"{path} exists, and is not an earlier output of this command, so it is "
+                        "left alone: choose another path, or remove it"
+                    )
         tempfile.TemporaryFile(dir=target.parent).close()
 
 

@@ -11,8 +11,7 @@ from mark1.models import descriptions
 from mark1.models.findings import Findings
 from mark1.models.model_file import Model, load_model
 from mark1.models.progress import weights_sha256
-from mark1.output.files import check_writable, write_atomically, writing
-from mark1.spec import Mark1Error
+from mark1.output.files import check_writable, write_atomically
 
 from . import maps
 from .charts import bar_chart, line_chart
@@ -27,14 +26,10 @@ _ACTIVITY_NAMES = ("never", "≤ 1%", "≤ 5%", "≤ 20%", "≤ 50%", "> 50%", "
 
 
 def write_report(model_path: Path, out: Path | None = None) -> Path:
-    """By default the page goes beside the model, where it replaces nothing but an older report."""
+    """The page goes to `out`, or else beside the model. It replaces nothing but an older report."""
     model = load_model(model_path)
     path = out or model_path.with_suffix(".html")
-    check_writable(path, inputs=(model_path,))
-    if out is None and path.exists():
-        with writing(path), path.open("rb") as file:
-            if file.read(len(_OPENING)) != _OPENING:
-                raise Mark1Error(f"{path} exists and is not a report: choose a path with --out")
+    check_writable(path, inputs=(model_path,), opening=_OPENING)
     write_atomically(path, render(model).encode(errors="replace"))
     return path
 

@@ -1,5 +1,5 @@
 """Learning the S-to-A wiring by back-propagation, on the host."""
 
-from .wiring import Wired, WiringOptions, wire
+from .wiring import OPENING, Wired, WiringOptions, wire
 
-__all__ = ["Wired", "WiringOptions", "wire"]
+__all__ = ["OPENING", "Wired", "WiringOptions", "wire"]

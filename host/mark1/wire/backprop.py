@@ -53,7 +53,7 @@ class _Network:
         self, batch: Samples, shares: Floats, price: float, done: float, rng: np.random.Generator
     ) -> Floats:
         """One step. Gives the probability that each sample's class was denied."""
-        values, backward = self.layer.forward(batch.pictures)
+        values, backward = self.layer.forward(batch.pictures[:])
         lots = rng.bit_generator.random_raw(values.size // 8).view(np.uint8).reshape(values.shape)
         kept = (lots >= round(256 * self._dropout)).astype(np.float32)
         kept *= 1 / (1 - self._dropout)
@@ -77,7 +77,7 @@ class _Network:
     def mistakes(self, samples: Samples) -> int:
         values = (
             self.layer.forward(p)[0]
-            for p in np.array_split(samples.pictures, -(-len(samples) // BATCH))
+            for p in np.array_split(samples.pictures[:], -(-len(samples) // BATCH))
         )
         answers = [(value.T @ self._weights + self._biases).argmax(1) for value in values]
         return int(np.count_nonzero(np.concatenate(answers) != samples.labels))

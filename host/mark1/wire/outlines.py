@@ -48,11 +48,11 @@ def shows_figures(outline: Design) -> bool:
 def _table_outline(table: Table, classes: int) -> Design:
     """One window over the whole row: its numbers if it is all numbers, or else tests of it."""
     kind, retina, s_bits = InputKind.TABLE, _TESTS, 1
-    plain = not any(is_text(column) or not np.isfinite(column).all() for column in table.columns)
-    if plain and not table.identifiers and len(table.columns) <= _MOST_COLUMNS:
-        kind, retina, s_bits = InputKind.NUMBERS, (len(table.columns), 1), _NUMBER_BITS
-        if all(is_whole(column) and column.min() >= 0 for column in table.columns):
-            largest = max(1, *(int(column.max()) for column in table.columns))
+    plain = not any(is_text(column) or not np.isfinite(column).all() for column in table.used)
+    if plain and len(table.used) <= _MOST_COLUMNS:
+        kind, retina, s_bits = InputKind.NUMBERS, (len(table.used), 1), _NUMBER_BITS
+        if all(is_whole(column) and column.min() >= 0 for column in table.used):
+            largest = max(1, *(int(column.max()) for column in table.used))
             s_bits = min(s_bits, largest.bit_length())
     return Design(
         name=str(kind),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mark1.backends import BackEnd
+from mark1.backends import BackEnd, Samples
 from mark1.data import Dataset, ImageEncoder, Images
 from mark1.data.derivation import margins
 from mark1.data.derivation.images import STROKE_INK
@@ -22,6 +22,7 @@ from .backprop import default_batches, learn_stencils
 from .outlines import choose, outlines_for, shows_figures
 from .remembering import RememberingModel
 
+OPENING = b"# Written by mark1 wire, which replaces this file if it is given as --out again.\n"
 WEIGHTED_PRICE, CONJUNCTION_PRICE = 2e-5, 6e-5
 _MAX_BATCHES = 10**8
 
@@ -87,7 +88,8 @@ def wire(
         # Otherwise the stencils would judge the cropping, and learning them could change it.
         outline = replace(outline, input=replace(outline.input, figures=Figures.STROKES))
     prepared = prepare(dataset, recipe, back_end, outline, test=test or True)
-    samples, distortion = prepared.train, _distortion(options.distortion, prepared)
+    samples = Samples(pictures := prepared.train.pictures[:], prepared.train.labels)
+    distortion = _distortion(options.distortion, prepared)
     for note in prepared.notes:
         announce(note)
     announce(f"Design: {describe_design(outline)}")
@@ -109,9 +111,9 @@ def wire(
         meter=meter,
     )
     design = replace(outline, stencils=stencils)
-    training, active_units = margins.for_learned_wiring(design, samples.pictures)
+    training, active_units = margins.for_learned_wiring(design, pictures)
     design = replace(design, training=training)
-    write_atomically(out, design_to_toml(design).encode())
+    write_atomically(out, OPENING + design_to_toml(design).encode())
     announce(f"Wrote {out}. Training it on the golden model: {describe_training(training)}")
     back_end.accept(design)
     # Prepared afresh, so that the score is just what `mark1 train` gives with that file.
@@ -141,5 +143,5 @@ def _distortion(wanted: float | None, prepared: Prepared) -> float:
         raise Mark1Error(
             "only images with one S-unit for each pixel can be distorted: leave --distortion out"
         )
-    strokes = plain and shows_figures(outline) and prepared.train.pictures.mean() < STROKE_INK
+    strokes = plain and shows_figures(outline) and prepared.train.pictures[:].mean() < STROKE_INK
     return float(strokes) if wanted is None else wanted

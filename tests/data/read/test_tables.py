@@ -36,7 +36,7 @@ def write(tmp_path):
 def test_numbers_categories_gaps_and_labels_are_read(write):
     data = load(write(CLEAN))
     length, mass, site = data.inputs.columns
-    assert data.inputs.names == ("length", "mass", "site")
+    assert data.inputs.schema.names == ("length", "mass", "site")
     assert length.tolist() == [row[0] for row in ROWS]
     assert np.isnan(mass).tolist() == [row[1] == "" for row in ROWS]
     assert site.tolist() == [row[2] for row in ROWS]
@@ -105,7 +105,7 @@ def test_labels_keep_their_spelling_and_numbers_sort_by_value(write):
 
 def test_the_user_is_told_of_unlabelled_rows_and_near_spellings(write):
     notes = load(write(CLEAN + "1,2,east,\n1,2,east,Wren\n")).notes
-    assert "data row 7" in notes[0]
+    assert "line 8" in notes[0]
     assert "'Wren', 'wren'" in notes[1]
 
 
@@ -165,9 +165,10 @@ def test_too_many_cells_are_refused(write, monkeypatch):
 )
 def test_an_identifier_cannot_give_a_sorted_table_away(write, name, cell):
     rows = [[cell(n), n * 7 % 5, n // 20] for n in range(40)]
-    encoder = derive(load(write(csv([[name, "x", "y"], *rows]))))[1]
+    data = load(write(csv([[name, "x", "y"], *rows])))
+    encoder = derive(data)[1]
     assert {test.column for test in encoder.tests} == {1}
-    assert "identifier" in encoder.notes[0]
+    assert "identifier" in data.notes[0]
     assert len(encoder.encode(load_inputs(write("x\n3\n"), encoder))) == 1
 
 

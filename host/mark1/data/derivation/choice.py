@@ -117,7 +117,7 @@ def _kind_for(design: Design, inputs: Inputs) -> InputKind:
     flat, for_pixels = min(design.retina) == 1, design.input.pixel_threshold is not None
     if not isinstance(inputs, Table):
         return InputKind.IMAGE if isinstance(inputs, Images) and not flat else InputKind.NUMBERS
-    if len(inputs.columns) == design.retina[0] * design.retina[1]:
+    if len(inputs.used) == design.retina[0] * design.retina[1]:
         slides = design.window != design.retina
         return InputKind.IMAGE if (slides or for_pixels) and not flat else InputKind.NUMBERS
     axes = zip(design.positions, design.stride, design.window, strict=True)

@@ -11,10 +11,8 @@ import numpy as np
 
 from ..dataset import Dataset
 from ..encode.table import ColumnTest, TableEncoder
-from ..errors import DataError, listed
 from ..inputs import Array, Table, is_text
 from ..parts import limit
-from ..schema import Schema
 
 _TREES = 48
 _FOREST_ROWS = 20_000
@@ -40,20 +38,10 @@ class _Feature(NamedTuple):
 def fit_table_encoder(train: Dataset, retina: tuple[int, int]) -> tuple[TableEncoder, float]:
     """The encoder, and the forest's error on rows that it had not seen, as a measure of noise."""
     assert isinstance(train.inputs, Table)
-    schema = Schema.of(train.inputs, train.inputs.identifiers)
-    if len(schema.unused) == len(schema.names):
-        raise DataError(
-            f"the only input columns, {listed(schema.names)}, are identifiers, which differ in "
-            "every row: add columns that describe the samples"
-        )
+    schema = train.inputs.trained_schema()
     sample = limit(train, min(_FOREST_ROWS, max(1000, _FOREST_CELLS // len(schema.names))))
     assert isinstance(sample.inputs, Table)
-    features = [
-        feature
-        for at, cells in enumerate(sample.inputs.columns)
-        if schema.names[at] not in schema.unused
-        for feature in _features(at, cells)
-    ]
+    features = [f for at in schema.inputs for f in _features(at, sample.inputs.columns[at])]
     random = np.random.default_rng(0)
     count = retina[0] * retina[1]
     chosen, cuts, weights, error = _splits(features, sample.labels)

@@ -20,9 +20,9 @@ from ..dataset import Dataset
 from ..encode.framing import border
 from ..encode.image import Framing, ImageEncoder, Plane
 from ..encode.levels import wrong_retina
-from ..inputs import Array, Images, Inputs, Table, is_whole
+from ..encode.placement import Placement
+from ..inputs import Array, Images, Inputs, Table, is_whole, trained_schema
 from ..parts import limit
-from ..schema import Schema, schema_of
 from . import margins
 from .probe import probe
 from .sizing import (
@@ -72,9 +72,20 @@ def derive_images(train: Dataset, fits: Fits | None) -> tuple[Design, ImageEncod
 
 def fit_images(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
     """The encoder that puts images, or a table of their pixels, on a design's retina."""
+    encoder, sample = _fit_frames(train, design), limit(train, _SAMPLES).inputs
+    if encoder.framing in (Framing.INK, Framing.POLARITY):
+        # Silhouettes may be dark, and strokes are measured clear of the paper's shading.
+        level = 32 if design.input.figures is Figures.SILHOUETTES else 127
+        frames = _frames(replace(encoder, framing=Framing.INK), sample)
+        if np.median(border(frames)) < level / 2:
+            encoder = replace(encoder, placement=Placement.of(frames, level))
+    return encoder, design.training
+
+
+def _fit_frames(train: Dataset, design: Design) -> ImageEncoder:
     sample, inputs = limit(train, _SAMPLES), train.inputs
     if isinstance(inputs, Table):
-        suits = len(inputs.columns) == design.retina[0] * design.retina[1]
+        suits = len(inputs.used) == design.retina[0] * design.retina[1]
     elif isinstance(inputs, Images):
         suits = not _is_like_digits(inputs) or min(design.retina) <= 8
     else:
@@ -89,12 +100,12 @@ def fit_images(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
     pixels = _pixels(train.inputs)
     if _holds_levels(train.inputs, pixels, design.retina, top):
         framing = Framing.POLARITY if digits else Framing.PLAIN
-        return replace(encoder, framing=framing, planes=(Plane(cuts),), white=top), design.training
+        return replace(encoder, framing=framing, planes=(Plane(cuts),), white=top)
     if design.s_bits > 1:
         if binary := _stock_for_figures(design):
-            return replace(fit_images(train, binary)[0], planes=(Plane(cuts),)), design.training
+            return replace(_fit_frames(train, binary), planes=(Plane(cuts),))
         framing = Framing.INK if digits else Framing.PLAIN
-        return replace(encoder, framing=framing, planes=(Plane(cuts),)), design.training
+        return replace(encoder, framing=framing, planes=(Plane(cuts),))
 
     # The cut must be above the noise of the background.
     grain = int(np.median(border(frames)))
@@ -106,7 +117,7 @@ def fit_images(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
         crop = replace(encoder, framing=Framing.CROP)
         if _loss(judge, crop, sample) < _CLEAR_GAIN * _loss(judge, encoder, sample):
             encoder = crop
-    return encoder, design.training
+    return encoder
 
 
 def _judge_of_cropping(design: Design) -> Design | None:
@@ -187,7 +198,7 @@ def _loss(design: Design, encoder: ImageEncoder, sample: Dataset) -> float:
 
 def _pixels(inputs: Inputs) -> Array:
     if isinstance(inputs, Table):
-        return Schema.of(inputs).numbers(inputs)
+        return inputs.numbers()
     return inputs.pixels if isinstance(inputs, Images) else inputs.values
 
 
@@ -195,14 +206,20 @@ def _blank_encoder(inputs: Inputs, size: tuple[int, int], framing: Framing) -> I
     """An encoder that can make frames, with planes still to be chosen."""
     uniform = isinstance(inputs, Images) and inputs.pixels.dtype != object
     shape = _pixels(inputs).shape[1:3] if uniform else None
-    encoder = ImageEncoder(size, framing, (Plane((127,)),), shape=shape, schema=schema_of(inputs))
-    if isinstance(inputs, Images) and inputs.from_files:
+    encoder = ImageEncoder(
+        size, framing, (Plane((127,)),), shape=shape, schema=trained_schema(inputs)
+    )
+    from_files = isinstance(inputs, Images) and inputs.from_files
+    arrays = list(inputs.arrays()) if from_files else [_pixels(inputs)]
+    if from_files and any(array.dtype == np.uint8 for array in arrays):
         return encoder
-    pixels = _pixels(inputs)
-    black, white = float(pixels.min()), float(pixels.max())
-    if black == white or (black >= 0 and 127 < white <= 255):
+    black, white = min(float(a.min()) for a in arrays), max(float(a.max()) for a in arrays)
+    reaches_black = 0 <= black < white / 2
+    encoder = replace(encoder, deep=from_files or white > 255)
+    are_bytes = black >= 0 and 127 < white <= 255 and (reaches_black or is_whole(arrays[0]))
+    if black == white or are_bytes:
         return encoder
-    return replace(encoder, black=0.0 if 0 <= black < white / 2 else black, white=white)
+    return replace(encoder, black=0.0 if reaches_black else black, white=white)
 
 
 def _frames(encoder: ImageEncoder, inputs: Inputs) -> Array:

@@ -9,6 +9,8 @@ from mark1.spec import Curve, Design, Rule, Training
 from mark1.spec.arrays import Pictures
 from mark1.spec.errors import choose
 
+from ..encode.blocks import AnyPictures
+
 _MEASURED_SAMPLES = 1024
 
 
@@ -22,7 +24,7 @@ def with_rule(design: Design, rule: Rule | str | None) -> Design:
 def training_for(
     design: Design,
     training: Training,
-    pictures: Pictures,
+    pictures: AnyPictures,
     *,
     rule: Rule | str | None = None,
     step: int | None = None,
@@ -48,12 +50,12 @@ def training_for(
     return training
 
 
-def spread_sample(pictures: Pictures) -> Pictures:
+def spread_sample(pictures: AnyPictures) -> Pictures:
     """Enough pictures to measure activity on, from all over the set."""
     return pictures[:: -(-len(pictures) // _MEASURED_SAMPLES)]
 
 
-def _for_delta(design: Design, training: Training, pictures: Pictures) -> Training:
+def _for_delta(design: Design, training: Training, pictures: AnyPictures) -> Training:
     values, output = a_values(design, spread_sample(pictures)), design.output
     energies = np.einsum("ij,ij->i", values, values, dtype=np.int64) + 1
     # A correction moves a score by step x energy; more than twice the error would diverge.

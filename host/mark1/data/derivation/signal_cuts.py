@@ -9,7 +9,6 @@ from ..dataset import Dataset
 from ..encode.signal import Filter, SignalEncoder, SignalTest, per_row, to_readings
 from ..inputs import Array, Signals, is_whole
 from ..parts import limit
-from ..schema import schema_of
 from .column_cuts import evenly
 
 _SHARES = np.array([0.02, 0.05, 0.12, 0.25, 0.5])
@@ -45,7 +44,7 @@ def fit_signal_encoder(train: Dataset, retina: tuple[int, int]) -> SignalEncoder
     weights = (np.concatenate(merits) + 1e-4) ** 1.5
     picks = np.random.default_rng(0).permutation(evenly(weights, columns))
     chosen = tuple(tests[pick] for pick in picks)
-    return SignalEncoder(rows, steps, exponents, chosen, schema_of(train.inputs))
+    return SignalEncoder(rows, steps, exponents, chosen, train.inputs.schema)
 
 
 def _exponent(values: Array) -> int:

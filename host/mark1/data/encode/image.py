@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mark1.spec.arrays import Pictures
 
-from ..inputs import Array, Images, Inputs, Signals, Table
-from ..schema import Schema, wrong_shape
+from ..inputs import Array, Images, Inputs, Signals, Table, wrong_shape
+from ..schema import Schema
 from .framing import cropped, ink, resample
+from .placement import Placement
 
 _BLOCK_PIXELS = 1 << 20
 
@@ -66,13 +67,15 @@ class ImageEncoder:
     planes: tuple[Plane, ...]
     black: float = 0.0
     white: float = 255.0
-    """The values in an array that become the bytes 0 and 255. Image files hold bytes already."""
+    """The values in an array that become the bytes 0 and 255. Files of bytes stay as they are."""
     shape: tuple[int, int] | None = None
     """The size of the training images, if they had one. Arrays must have it; files need not."""
     schema: Schema | None = None
     """The columns, if the pixels came as the rows of a table."""
-
-    notes = ()
+    deep: bool = False
+    """Whether `black` and `white` also hold for files of over 8 bits."""
+    placement: Placement | None = None
+    """Where the training images had their figures, if all had them alike."""
 
     def __post_init__(self) -> None:
         if min(self.size) < 1 or not 1 <= self.retina[0] * self.retina[1] <= 1 << 17:
@@ -102,30 +105,50 @@ class ImageEncoder:
 
     def frames(self, inputs: Inputs) -> Iterator[Array]:
         """The frames, a block at a time: bytes of (samples, rows, columns), and colour if any."""
-        pixels = self._pixels(inputs)
-        scaled = (self.black, self.white) != (0, 255) or pixels.dtype != np.uint8
-        scaled &= not (isinstance(inputs, Images) and inputs.from_files)
-        count = 1 if pixels.dtype == object else max(1, _BLOCK_PIXELS // pixels[:1].size)
-        for at in range(0, len(pixels), count):
-            block = pixels[at][None] if pixels.dtype == object else pixels[at : at + count]
-            if scaled:
-                shares = (block.astype(np.float64) - self.black) / (self.white - self.black)
-                block = np.rint(shares * 255).clip(0, 255).astype(np.uint8)
+        if (
+            isinstance(inputs, Images)
+            and not inputs.from_files
+            and self.shape not in (None, inputs.pixels.shape[1:3])
+        ):
+            raise wrong_shape(inputs, "images of {} x {} pixels".format(*self.shape or ()))
+        for block in self.byte_blocks(inputs):
             if self.framing is Framing.CROP:
                 block = np.concatenate([resample(cropped(f)[None], self.size) for f in ink(block)])
             block = resample(block, self.size)
             plain = self.framing is Framing.PLAIN
             yield block if plain else ink(block, stretch=self.framing is not Framing.POLARITY)
 
+    def byte_blocks(self, inputs: Inputs) -> Iterator[Array]:
+        """The images at their own size, from 0 for black to 255 for white, a block at a time."""
+        pixels, from_files = self._pixels(inputs), isinstance(inputs, Images) and inputs.from_files
+        count = 1 if pixels.dtype == object else max(1, _BLOCK_PIXELS // pixels[:1].size)
+        for at in range(0, len(pixels), count):
+            block = pixels[at][None] if pixels.dtype == object else pixels[at : at + count]
+            if block.dtype == np.uint8 and (from_files or (self.black, self.white) == (0, 255)):
+                yield block
+                continue
+            floats, block = block.dtype.kind == "f", block.astype(np.float64)
+            black, white = (
+                self._range_of_files(block, floats)
+                if from_files and not self.deep
+                else (self.black, self.white)
+            )
+            yield np.rint((block - black) / (white - black) * 255).clip(0, 255).astype(np.uint8)
+
+    def _range_of_files(self, block: Array, floats: bool) -> tuple[Any, Any]:
+        """Black and white for files of over 8 bits, if training had none to settle them."""
+        lows, highs = block.min((1, 2), keepdims=True), block.max((1, 2), keepdims=True)
+        if self.framing in (Framing.INK, Framing.CROP):
+            return lows, np.where(highs > lows, highs, np.inf)
+        return 0, np.maximum(highs, 1) if floats else 65535
+
     def _pixels(self, inputs: Inputs) -> Array:
         if isinstance(inputs, Images):
-            if not inputs.from_files and self.shape not in (None, inputs.pixels.shape[1:3]):
-                raise wrong_shape(inputs, "images of {} x {} pixels".format(*self.shape or ()))
             return inputs.pixels
         if isinstance(inputs, Signals) and inputs.values.shape[1:] == self.size:
             return inputs.values
         if isinstance(inputs, Table):
-            schema = self.schema or Schema.of(inputs)
-            if len(schema.names) == self.size[0] * self.size[1]:
-                return schema.numbers(inputs).reshape(-1, *self.size)
+            schema = self.schema or inputs.schema
+            if len(schema.inputs) == self.size[0] * self.size[1]:
+                return inputs.numbers(schema).reshape(-1, *self.size)
         raise wrong_shape(inputs, "images")

@@ -9,8 +9,8 @@ import numpy as np
 from mark1.spec.arrays import Pictures
 
 from ..errors import DataError
-from ..inputs import Array, Inputs, Signals, Table, describe, is_whole
-from ..schema import Schema, schema_of, wrong_shape
+from ..inputs import Array, Inputs, Signals, Table, describe, is_whole, trained_schema, wrong_shape
+from ..schema import Schema
 
 _BLOCK_NUMBERS = 1 << 20
 
@@ -29,8 +29,6 @@ class LevelEncoder:
     time_first: bool = False
     schema: Schema | None = None
 
-    notes = ()
-
     def __post_init__(self) -> None:
         if not len(self.lows) == len(self.steps) == math.prod(self.retina):
             raise ValueError("it needs a low and a step for each S-unit")
@@ -40,7 +38,7 @@ class LevelEncoder:
     @classmethod
     def fit(cls, inputs: Inputs, retina: tuple[int, int], s_bits: int, scale: bool = False) -> Self:
         """Whole numbers that fit pass as they are, unless `scale`; others fill the S-values."""
-        schema, top = schema_of(inputs), (1 << s_bits) - 1
+        schema, top = trained_schema(inputs), (1 << s_bits) - 1
         time_first = isinstance(inputs, Signals) and inputs.values.shape[:0:-1] == retina
         numbers = _flat(inputs, schema, time_first)
         count = numbers.shape[1]
@@ -84,13 +82,13 @@ def wrong_retina(retina: tuple[int, int], inputs: Inputs) -> DataError:
 def count_numbers(inputs: Inputs) -> int:
     """The numbers in one sample."""
     if isinstance(inputs, Table):
-        return len(inputs.columns)
+        return len(inputs.used)
     return int(_flat(inputs, None, time_first=False).shape[1])
 
 
 def _flat(inputs: Inputs, schema: Schema | None, time_first: bool) -> Array:
     if isinstance(inputs, Table):
-        return (schema or Schema.of(inputs)).numbers(inputs)
+        return inputs.numbers(schema)
     if isinstance(inputs, Signals):
         array = inputs.values.transpose(0, 2, 1) if time_first else inputs.values
     else:

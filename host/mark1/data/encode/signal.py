@@ -8,8 +8,8 @@ import numpy as np
 
 from mark1.spec.arrays import Pictures
 
-from ..inputs import Array, Images, Inputs, Signals
-from ..schema import Schema, wrong_shape
+from ..inputs import Array, Images, Inputs, Signals, wrong_shape
+from ..schema import Schema
 
 _BLOCK_READINGS = 1 << 18
 _READING_LIMIT = 2**31 - 1
@@ -59,8 +59,6 @@ class SignalEncoder:
     """A channel's reading is floor(value * 2**exponent), clipped to +-(2**31 - 1)."""
     tests: tuple[SignalTest, ...]
     schema: Schema | None = None
-
-    notes = ()
 
     def __post_init__(self) -> None:
         if not 1 <= self.rows <= 1 << 17 or not all(abs(e) < 1100 for e in self.exponents):

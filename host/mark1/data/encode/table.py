@@ -8,8 +8,8 @@ import numpy as np
 from mark1.spec.arrays import Pictures
 
 from ..errors import DataError, listed
-from ..inputs import Array, Inputs, Table, is_text, number_text
-from ..schema import Schema, wrong_shape
+from ..inputs import Array, Inputs, Table, is_text, number_text, wrong_shape
+from ..schema import Column, Holds, Schema
 
 
 class ColumnTest(NamedTuple):
@@ -38,26 +38,18 @@ class TableEncoder:
     def __post_init__(self) -> None:
         if min(self.retina) < 1 or len(self.tests) != self.retina[0] * self.retina[1]:
             raise ValueError("it needs a test for each S-unit")
-        names, texts = self.schema.names, set(self.schema.texts)
         for test in self.tests:
-            if not 0 <= test.column < len(names):
+            if not 0 <= test.column < len(self.schema.columns):
                 raise ValueError("a test is of no column")
-            if isinstance(test.value, str) != (names[test.column] in texts):
+            if isinstance(test.value, str) != _has_categories(self.schema.columns[test.column]):
                 raise ValueError("a test does not suit its column")
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        unused = self.schema.unused
-        note = f"Left out {listed(unused)}: a column that differs in every row is an identifier."
-        return (note,) if unused else ()
 
     def encode(self, inputs: Inputs) -> Pictures:
         if not isinstance(inputs, Table):
             raise wrong_shape(inputs, f"rows of {len(self.schema.names)} columns")
-        columns = self.schema.select(inputs)
+        columns = inputs.select(self.schema)
         for at in {test.column for test in self.tests}:
-            name = self.schema.names[at]
-            columns[at] = _as_kind(name, columns[at], text=name in self.schema.texts)
+            columns[at] = _as_kind(self.schema.columns[at], columns[at])
         s_units = np.empty((len(self.tests), len(inputs)), np.uint8)
         first_like: dict[object, int] = {}
         for at, test in enumerate(self.tests):
@@ -67,13 +59,18 @@ class TableEncoder:
         return np.ascontiguousarray(s_units.T).reshape(-1, *self.retina)
 
 
-def _as_kind(name: str, cells: Array, text: bool) -> Array:
-    """A few rows may not show which kind a column is, so read it as it was in training."""
+def _has_categories(column: Column) -> bool:
+    return column.holds is Holds.CATEGORIES
+
+
+def _as_kind(column: Column, cells: Array) -> Array:
+    """For a table that was not read by this schema, whose few rows may have shown another kind."""
+    text = _has_categories(column)
     if is_text(cells) == text:
         return np.ascontiguousarray(cells)
     if text:
         return np.array([number_text(cell) for cell in cells], object)
     raise DataError(
-        f"{name!r} held numbers in training, and here it holds {listed(dict.fromkeys(cells), 3)}: "
-        "correct the words, or leave their cells empty"
+        f"{column.name!r} held {column.holds} in training, and here it holds "
+        f"{listed(dict.fromkeys(cells), 3)}: correct the words, or leave their cells empty"
     )

@@ -1,17 +1,20 @@
 """Inputs from arrays and data frames in memory."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..errors import DataError
-from ..inputs import Array, Images, Inputs, Signals, Table
-from .cells import Cells, cell_text, decimal_mark
-from .identifiers import with_identifiers
-from .logs import hold_gaps
+from ..inputs import Array, Images, Inputs, Signals
+from .cells import TEXT, Cells
+from .logs import gap_notes, hold_gaps
+from .numbers import cell_text
+from .raw import RawPart, RawTable, TableChoices
+from .tables import read_table
 
+IN_MEMORY = "the data"
+"""What messages call a table that is an array or a data frame."""
 _COLOUR_AXES = (1, 3, 4)
 _SHAPES = (
     "(samples, columns) for a table, (samples, rows, columns) or (samples, rows, columns, 3) for "
@@ -20,11 +23,28 @@ _SHAPES = (
 
 
 def as_inputs(data: Any, kind: type[Inputs] | None = None) -> Inputs:
-    """A data frame or a 2-D array is a table. `kind` settles what an array of 3 axes is."""
-    if isinstance(data, Inputs):
-        return data
+    """An array or a data frame as inputs to derive an encoder from.
+
+    Parameters
+    ----------
+    data : array-like or data frame
+        A data frame or a 2-D array is a table. A frame's identifiers are left out.
+    kind : Images or Signals, optional
+        Settles what an array of three axes is.
+    """
+    samples = read_array(data, kind).samples
+    if not isinstance(samples, RawTable):
+        return samples
+    return read_table(
+        samples, np.zeros(len(samples.columns[0].raw)), TableChoices(), find_leaks=samples.named
+    ).inputs
+
+
+def read_array(data: Any, kind: type[Inputs] | None = None) -> RawPart:
+    if isinstance(data, Inputs | RawTable):
+        return RawPart(data)
     if hasattr(data, "columns"):
-        return _frame_table(data)
+        return RawPart(_frame_table(data))
     try:
         array = np.asarray(data)
     except ValueError as error:
@@ -35,18 +55,17 @@ def as_inputs(data: Any, kind: type[Inputs] | None = None) -> Inputs:
         array = array[:, None]
     if array.ndim == 2:
         names = tuple(f"column {number + 1}" for number in range(array.shape[1]))
-        return _table(names, list(array.T), named=False)
+        return RawPart(_table(names, list(array.T), named=False))
     if array.dtype.kind not in "biuf":
         raise DataError(f"images and signals must be real numbers, not {array.dtype}")
     if array.ndim == 4:
-        return _images(_channels_last(array))
+        return RawPart(_images(_channels_last(array)))
     if kind is Images or (kind is None and not _is_signal(array)):
-        return _images(array)
+        return RawPart(_images(array))
     _, channels, steps = array.shape
-    # Nothing has many channels and few steps: that is (samples, time, channels).
-    return Signals(
-        hold_gaps(array.transpose(0, 2, 1) if channels >= 4 * steps and steps <= 16 else array)
-    )
+    # Many channels and few steps are far more likely to be (samples, time, channels).
+    array = array.transpose(0, 2, 1) if channels >= 4 * steps and steps <= 16 else array
+    return RawPart(Signals(hold_gaps(array)), None, gap_notes(array))
 
 
 def _is_signal(array: Array) -> bool:
@@ -70,7 +89,7 @@ def _images(pixels: Array) -> Images:
     return Images(pixels.astype(np.uint8) if pixels.dtype == np.bool_ else pixels)
 
 
-def _frame_table(frame: Any) -> Table:
+def _frame_table(frame: Any) -> RawTable:
     names = tuple(map(str, frame.columns))
     columns = [np.asarray(frame[name]) for name in frame.columns]
     if not names or not len(columns[0]):
@@ -78,29 +97,23 @@ def _frame_table(frame: Any) -> Table:
     if len(set(names)) < len(names):
         raise DataError("the data frame has two columns of one name: rename one")
     named = all(isinstance(name, str) for name in frame.columns)
-    table = _table(names, columns, named)
-    return with_identifiers(table) if named else table
+    return _table(names, columns, named)
 
 
-def _table(names: tuple[str, ...], columns: list[Array], named: bool) -> Table:
-    if any(column.dtype.kind == "c" for column in columns):
-        raise DataError("complex numbers cannot be inputs: give their parts as columns")
-    texts = {
-        at: Cells(_texts(column), partial("row {1} of {0!r}".format, names[at]))
-        for at, column in enumerate(columns)
-        if column.dtype.kind not in "biuf"
-    }
-    mark = decimal_mark(texts.values())
-    values = (
-        texts[at].values(mark) if at in texts else column.astype(np.float64, copy=False)
-        for at, column in enumerate(columns)
+def _table(names: tuple[str, ...], columns: list[Array], named: bool) -> RawTable:
+    def raw(values: Array) -> Array:
+        if values.dtype.kind == "c":
+            raise DataError("complex numbers cannot be inputs: give their parts as columns")
+        if values.dtype.kind in "biuf":
+            return values.astype(np.float64, copy=False)
+        cells = values.astype(str) if values.dtype.kind in "SMm" else values
+        return np.array([cell_text(cell).strip() for cell in cells.tolist()], TEXT)
+
+    cells = (
+        Cells(name, raw(values), lambda row: f"row {row + 1}")
+        for name, values in zip(names, columns, strict=True)
     )
-    return Table(names, tuple(values), named)
-
-
-def _texts(values: Array) -> Array:
-    cells = values.astype(str) if values.dtype.kind in "SMm" else values
-    return np.array([cell_text(cell).strip() for cell in cells.tolist()], np.dtypes.StringDType())
+    return RawTable(IN_MEMORY, list(cells), named)
 
 
 class _Frame(dict[Any, Array]):

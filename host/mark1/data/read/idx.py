@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import DataError, check_size, listed
 from ..inputs import Array
+from ..labels import is_one_hot
 
 _NAME = re.compile(r"[-._](idx\d?(-[a-z]+)?|ubyte)(\.gz)?$", re.IGNORECASE)
 _LABELS = re.compile(r"label|idx1", re.IGNORECASE)
@@ -46,13 +47,12 @@ def read_idx(path: Path) -> Array:
     return np.frombuffer(data, dtype).reshape(shape).astype(dtype.newbyteorder("="), copy=False)
 
 
-def idx_files(path: Path) -> list[tuple[Path, Path | None]]:
-    """The files of samples and labels in a folder, training part first; or those of one file."""
-    folder = path if path.is_dir() else path.parent
+def idx_parts(path: Path, files: list[Path]) -> list[tuple[Path, Path | None]]:
+    """The samples and labels among a folder's `files`, training part first; or one file's."""
     # Of a file that is there both packed and unpacked, the unpacked one comes last and stays.
-    found = {f.name.removesuffix(".gz"): f for f in sorted(folder.iterdir())[::-1] if is_idx(f)}
-    labels = {_part(name): file for name, file in found.items() if _LABELS.search(name)}
-    samples = [file for name, file in found.items() if not _LABELS.search(name)]
+    found = {_identity(file): file for file in sorted(files, key=lambda f: f.suffix != ".gz")}
+    labels = {key[:2]: file for key, file in found.items() if key[2]}
+    samples = [file for key, file in found.items() if not key[2]]
     if path.is_file():
         if _LABELS.search(path.name):
             raise DataError(f"{path} holds labels: give the file of images, or their folder")
@@ -61,14 +61,24 @@ def idx_files(path: Path) -> list[tuple[Path, Path | None]]:
     tests = [bool(_TEST.search(file.name)) for file in samples]
     if tests not in ([False], [True], [False, True]):
         raise DataError(
-            f"{folder} should hold one IDX file of training images and at most one of test "
-            f"images, but it has {listed(file.name for file in samples) or 'none'}: "
-            "give each data set a folder of its own"
+            f"{path} should hold one IDX file of training images and at most one of test images, "
+            f"but it has {listed(file.relative_to(path) for file in samples) or 'none'}: "
+            "give a folder that holds one data set"
         )
-    return [(file, labels.get(_part(file.name))) for file in samples]
+    return [(file, labels.get(_identity(file)[:2])) for file in samples]
 
 
-def _part(name: str) -> str:
-    """What a file of samples and its file of labels have in common."""
-    words = r"images?|labels?|samples?|data|idx\d?|ubyte|gz|[-._]"
-    return re.sub(words, "", name.lower())
+def read_idx_labels(path: Path) -> Array:
+    """Of several columns, as in QMNIST, the class is the first."""
+    labels = read_idx(path)
+    return labels[:, 0] if labels.ndim == 2 and not is_one_hot(labels) else labels
+
+
+def _identity(file: Path) -> tuple[Path, str, bool]:
+    """Its folder, what it shares with its samples or labels, and whether it holds labels."""
+    # Some archives unpack each file into a folder of the file's name.
+    folder = file.parent.parent if _NAME.search(file.parent.name) else file.parent
+    shared = re.sub(
+        r"images?|labels?|samples?|data|idx\d?(-[a-z]+)?|ubyte|gz|[-._]", "", file.name.lower()
+    )
+    return folder, shared, bool(_LABELS.search(file.name))

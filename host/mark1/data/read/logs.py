@@ -1,67 +1,109 @@
-"""Cutting a log, a table with a row for each time step, into windows."""
+"""From tables to signals: a log is cut into windows, and a series lies along a row."""
 
-import re
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import DataError, check_size, listed
-from ..inputs import Array, Signals, Table, is_text
+from ..inputs import Array, Signals, Table, is_missing, is_text
+from ..schema import Role
 
-_CLOCK = re.compile(r"(t|time|timestamp|seconds?|secs?|ms|millis|micros)($|[\W_])", re.IGNORECASE)
-
-
-def channels_of(log: Table) -> tuple[Table, tuple[str, ...]]:
-    """The log without its words, clocks and counters, and a note on them."""
-    kept = {
-        name: column
-        for name, column in zip(log.names, log.columns, strict=True)
-        if not is_text(column) and name not in log.identifiers and not _is_clock(name, column)
-    }
-    if not kept:
-        raise DataError(
-            f"the log has no column of readings, only {listed(log.names)}: add a column of "
-            "numbers for each channel, or leave --window out"
-        )
-    others = [name for name in log.names if name not in kept]
-    notes = (f"Left out {listed(others)}: times and words are not channels.",) if others else ()
-    return replace(log, names=tuple(kept), columns=tuple(kept.values())), notes
-
-
-def _is_clock(name: str, column: Array) -> bool:
-    steps = np.diff(column[np.isfinite(column)])
-    if len(steps) < 2:
-        return False
-    # A clock may start again with each recording.
-    rising = bool((steps >= 0).mean() > 0.9 and steps.max() > 0)
-    return bool((steps > 0).all()) or (rising and bool(_CLOCK.match(name)))
+_SERIES_COLUMNS = 24
 
 
 def cut_windows(
-    log: Table, labels: Array | None, window: int, hop: int
+    log: Table, labels: Array | None, files: Array | None
 ) -> tuple[Signals, tuple[str, ...]]:
-    """A window every `hop` rows. With labels, windows start afresh wherever the label changes."""
-    if window < 2 or hop < 1:
-        raise DataError(f"--window must be at least 2 and --hop at least 1, not {window} and {hop}")
-    changes = [] if labels is None else (np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist()
-    runs = [run for run in pairwise([0, *changes, len(log)]) if labels is None or labels[run[0]]]
+    """A window every `hop` rows. They start afresh with each recording and each label."""
+    schema = log.schema
+    window, hop = schema.window or 0, schema.hop or 0
+    ends = _recording_ends(log, files)
+    notes = [f"The log holds {ends.sum() + 1:,} recordings. No window spans two."] * bool(
+        ends.any()
+    )
+    recordings = [0, *(np.flatnonzero(ends) + 1).tolist(), len(log)]
+    if labels is not None:
+        ends = ends | (labels[1:] != labels[:-1])
+    runs = list(pairwise([0, *(np.flatnonzero(ends) + 1).tolist(), len(log)]))
+    runs = [run for run in runs if labels is None or labels[run[0]] != ""]
     starts = np.concatenate([np.arange(first, end - window + 1, hop) for first, end in runs])
+    run_of = "in one recording" if labels is None else "in a run with one label and one recording"
     if not len(starts):
-        longest = max(end - first for first, end in runs)
-        rows = "rows" if labels is None else "rows in a run with one label"
         raise DataError(
-            f"the log has at most {longest} {rows}, and a window takes {window}: "
-            "give a longer log, or train with a shorter --window"
+            f"the log has at most {max(end - first for first, end in runs)} rows {run_of}, and a "
+            f"window takes {window}: give a longer log, or train with a shorter --window"
         )
-    notes: tuple[str, ...] = ()
-    if labels is not None and (short := set(labels) - set(labels[starts]) - {""}):
-        notes = (f"Left out {listed(sorted(short))}: no run of theirs is {window} rows long.",)
-    check_size(f"the log, cut with a hop of {hop},", len(starts) * window * len(log.names) * 8)
-    readings = hold_gaps(np.stack(log.columns))
+    lengths = np.diff(runs)[:, 0]
+    if short := int(lengths[lengths < window].sum()):
+        notes.append(
+            f"Left out {short:,} of {len(log):,} rows: they are not {run_of} that is "
+            f"{window} rows long. A shorter --window would take them."
+        )
+    if over := int(((lengths[lengths >= window] - window) % hop).sum()):
+        notes.append(f"Left out {over:,} row(s) that remain after the last window of a run.")
+    if labels is not None and (lost := {labels[first] for first, _ in runs} - set(labels[starts])):
+        notes.append(f"Left out {listed(sorted(lost))}: no run of theirs is {window} rows long.")
+    check_size(f"the log, cut with a hop of {hop},", len(starts) * window * len(log.used) * 8)
+    readings = _readings(log)
+    notes += gap_notes(readings, [schema.names[at] for at in schema.inputs])
+    if not np.isfinite(readings).all():
+        readings = np.hstack([hold_gaps(readings[:, a:b]) for a, b in pairwise(recordings)])
     values = sliding_window_view(readings, window, axis=1).transpose(1, 0, 2)[starts]
-    return Signals(values, log.names, log.named, log.label, hop, starts), notes
+    return Signals(values, schema, starts), tuple(notes)
+
+
+def _recording_ends(log: Table, files: Array | None) -> Array:
+    """Between each row and the next: whether another recording starts."""
+    ends = np.zeros(len(log) - 1, np.bool_) if files is None else np.diff(files) != 0
+    for column, cells in zip(log.schema.columns, log.columns, strict=True):
+        filled = np.flatnonzero(~is_missing(cells))
+        before, after = cells[filled[:-1]], cells[filled[1:]]
+        if column.role is Role.RECORDING:
+            ends[filled[1:][after != before] - 1] = True
+        elif column.role is Role.CLOCK:
+            steps = after - before
+            usual = np.median(steps[steps > 0]) if (steps > 0).any() else np.inf
+            pause = usual * max(10, log.schema.window or 0) * np.diff(filled)
+            ends[filled[1:][(steps < 0) | (steps > pause)] - 1] = True
+    return ends
+
+
+def rows_as_signals(table: Table) -> tuple[Signals, tuple[str, ...]]:
+    values = _readings(table).T[:, None]
+    return Signals(hold_gaps(values), table.schema), gap_notes(values)
+
+
+def series_notes(table: Table) -> tuple[str, ...]:
+    """Advice for a table whose rows are smooth curves, as a signal's would be."""
+    if len(table.used) < _SERIES_COLUMNS or any(map(is_text, table.used)):
+        return ()
+    rows = np.nan_to_num(np.stack([column[:200] for column in table.used], 1), posinf=0, neginf=0)
+    rows = rows.clip(-1e100, 1e100)
+    rows -= rows.mean(0)
+    smooth = np.square(np.diff(rows)).mean() < 0.5 * rows.var(1).mean()
+    note = "Each row looks like a curve. If its columns are time steps, --series learns it better."
+    return (note,) if smooth else ()
+
+
+def _readings(table: Table) -> Array:
+    for at in table.schema.inputs:
+        if is_text(table.columns[at]):
+            raise DataError(
+                f"{table.schema.names[at]!r} holds words, not readings: leave out --use"
+            )
+    return np.stack(table.used)
+
+
+def gap_notes(values: Array, names: list[str] | None = None) -> tuple[str, ...]:
+    """On readings that `hold_gaps` makes up. The last axis is time, and the one before channels."""
+    gaps = ~np.isfinite(values)
+    if not gaps.any():
+        return ()
+    empty = np.flatnonzero(gaps.all(-1).reshape(-1, values.shape[-2]).any(0))
+    channels = [names[at] if names else f"channel {at + 1}" for at in empty]
+    note = f"{gaps.sum():,} missing reading(s) repeat the one before."
+    return (note + f" Empty channels are read as 0: {listed(channels)}." * bool(channels),)
 
 
 def hold_gaps(values: Array) -> Array:

@@ -9,16 +9,15 @@ import numpy as np
 
 from ..errors import DataError, check_size, listed
 from ..inputs import Array, Images, Inputs, Signals
-from .arrays import as_inputs
+from .arrays import read_array
+from .raw import RawPart, RawTable
 
 _SAMPLES = ("x", "images", "signals", "data", "inputs", "features", "samples", "arr0")
 _LABELS = ("y", "labels", "label", "targets", "target", "arr1")
 _KINDS: dict[str, type[Inputs]] = {"images": Images, "signals": Signals}
 
 
-def read_npz(
-    path: Path, label: str | None, kind: type[Inputs] | None
-) -> list[tuple[Inputs, Array | None]]:
+def read_npz(path: Path, label: str | None, kind: type[Inputs] | None) -> list[RawPart]:
     """The samples and labels of each part, the training part first."""
     arrays = _read(path)
     if label is not None and label not in arrays:
@@ -46,9 +45,11 @@ def read_npz(
         parts = [("", wide[0], label or (vectors[0] if len(vectors) == 1 else None))]
     read = []
     for word, samples_key, labels_key in parts:
-        inputs = as_inputs(arrays[samples_key], kind or _KINDS.get(word))
-        kind = type(inputs)
-        read.append((inputs, arrays[labels_key] if labels_key else None))
+        raw = read_array(arrays[samples_key], kind or _KINDS.get(word))
+        kind = None if isinstance(raw.samples, RawTable) else type(raw.samples)
+        read.append(raw._replace(labels=arrays[labels_key] if labels_key else None))
+    if others := [key for key in arrays if all(key not in part[1:] for part in parts)]:
+        read[0] = read[0]._replace(notes=(*read[0].notes, f"Left out the arrays {listed(others)}."))
     return read
 
 

@@ -1,147 +1,177 @@
-"""Tables from CSV, TSV and xlsx files."""
+"""From a table's cells to inputs: settling a schema in training, and following it afterwards."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from ..errors import DataError, listed
-from ..inputs import Array, Table
-from ..schema import Schema, find_column
-from .cells import MISSING, Cells, decimal_mark, tidy
-from .grid import Grid, read_grid
-from .identifiers import with_identifiers
-from .sheets import is_workbook
+from ..inputs import Array, Table, is_missing, numbered
+from ..schema import Column, Holds, Role, Schema, find_column
+from .cells import TEXT, Cells
+from .label_column import read_labels
+from .leaks import without_leaks
+from .logs import cut_windows, rows_as_signals, series_notes
+from .raw import RawTable, ReadPart, TableChoices
 
 
-def read_table(path: Path, label: str | None) -> tuple[Table, Array]:
-    """The inputs, and each row's label or ""."""
-    grid = read_grid(path, [label] if label and not label.isdecimal() else [])
-    if len(grid.names) < 2:
+def read_table(
+    raw: RawTable, labels: Array | None, choices: TableChoices, *, find_leaks: bool = True
+) -> ReadPart:
+    """A table to train on. `labels` are its rows', if they are not one of its columns."""
+    ignored = {raw.place(name, "--ignore") for name in choices.ignore}
+    used = {raw.place(name, "--use") for name in choices.use}
+    group = None if choices.group is None else raw.place(choices.group, "--group")
+    at, notes = None, tuple[str, ...]()
+    if labels is None:
+        if len(raw.columns) < 2:
+            raise DataError(
+                f"{raw.source} has only one column: give columns of inputs and one of labels, "
+                "separated by commas, semicolons or tabs"
+            )
+        at = len(raw.columns) - 1
+        while choices.label is None and at and at in {*ignored, *used, group}:
+            at -= 1
+        at = at if choices.label is None else raw.place(choices.label, "--label")
+        labels, notes = read_labels(raw, at)
+    for place in (used & {*ignored, group}) | ({*ignored, *used, group} & {at} - {None}):
         raise DataError(
-            f"{path} has only one column: give columns of inputs and one of labels, separated by "
-            "commas, semicolons or tabs"
+            f"{raw.names[place or 0]!r} is given to two of --label, --ignore, --use and --group: "
+            "choose one"
         )
-    at = _label_place(path, grid, label)
-    labels = _labels(path, grid, at)
-    places = [place for place in range(len(grid.names)) if place != at]
-    names = tuple(grid.names[place] for place in places)
-    columns = _values(path, grid, places, [None] * len(places), labels)
-    table = Table(names, columns, grid.named, grid.names[at])
-    return with_identifiers(table), labels
+
+    cells = {p: _of_samples(c, labels) for p, c in enumerate(raw.columns) if p != at}
+    marks = _marks([c for place, c in cells.items() if place not in {*ignored, group}])
+    columns = []
+    for place, own in cells.items():
+        if place == group:
+            columns.append(Column(own.name, Holds.CATEGORIES, Role.RECORDING))
+        elif place in ignored:
+            columns.append(Column(own.name, role=Role.UNUSED))
+        elif raw.separator == ";" and not marks and own.is_grouped_or_decimal:
+            own.refuse_as_ambiguous()
+        else:
+            columns.append(own.settle(marks))
+    label = None if at is None else raw.names[at]
+    hop = choices.hop or choices.window
+    schema = Schema(tuple(columns), raw.named, label, choices.window, hop, choices.series)
+    table = _parse(schema, list(cells.values()), marks)
+    if asked := [raw.names[place] for place in sorted(ignored)]:
+        notes += (f"Left out {listed(asked, 20)}, as asked.",)
+    if group is not None:
+        notes += (f"Rows with the same {raw.names[group]!r} stay in one part. It is no input.",)
+    if find_leaks:
+        table, more = without_leaks(table, labels, [raw.names[place] for place in used])
+        notes += more
+    if find_leaks and choices.window is None and not choices.series:
+        notes += series_notes(table)
+    groups = None if group is None else numbered(table.columns[list(cells).index(group)])[1]
+    return _as_samples(ReadPart(table, labels, notes, groups), raw)
 
 
 def read_table_like(
-    path: Path, schema: Schema, *, labelled: bool, label: str | None = None
-) -> tuple[Table, Array | None]:
-    """The schema's columns in its order, and the labels if asked for."""
-    grid = read_grid(path, schema.names if schema.named else [], usually_named=schema.named)
-    at: int | None
-    if labelled and label:
-        at = _label_place(path, grid, label)
-    elif schema.named and grid.named:
-        at = find_column(schema.label, grid.names) if schema.label else None
-    elif len(grid.names) == len(schema.names) + 1:
-        at = find_column(schema.label or "", grid.names)
-        at = len(schema.names) if at is None else at
-    else:
-        at = None
-    if labelled and at is None:
-        raise DataError(
-            f"{path} has no label column {schema.label or ''!r}: add it, or name it with --label"
-        )
-    others = [place for place in range(len(grid.names)) if place != at]
+    raw: RawTable, labels: Array | None, schema: Schema, *, labelled: bool, label: str | None = None
+) -> ReadPart:
+    """A table for a trained model. Its labels are read too if it is to be `labelled`."""
+    at = None if labels is not None else _label_place(raw, schema, label if labelled else None)
+    notes: tuple[str, ...] = ()
+    if labelled and labels is None:
+        if at is None:
+            raise DataError(
+                f"{raw.source} has no label column {schema.label or ''!r}: add it, or name it "
+                "with --label"
+            )
+        labels, notes = read_labels(raw, at)
+    others = [cells for place, cells in enumerate(raw.columns) if place != at]
     try:
-        found = schema.places([grid.names[place] for place in others], grid.named)
+        places = schema.places([cells.name for cells in others], raw.named)
     except DataError as error:
-        raise DataError(f"{path}: {error}") from None
-    labels = _labels(path, grid, at) if labelled and at is not None else None
-    unused = set(schema.unused)
-    places = [
-        None if place is None or name in unused else others[place]
-        for name, place in zip(schema.names, found, strict=True)
+        raise DataError(f"{raw.source}: {error}") from None
+    empty = Cells("", np.full(len(raw.columns[0].raw), np.nan), str)
+    found = [
+        empty if place is None or column.role is Role.UNUSED else _of_samples(others[place], labels)
+        for column, place in zip(schema.columns, places, strict=True)
     ]
-    numeric = [name not in schema.texts for name in schema.names]
-    columns = _values(path, grid, places, numeric, labels)
-    return Table(schema.names, columns, schema.named, schema.label), labels
+    numeric = (
+        c for c, col in zip(found, schema.columns, strict=True) if col.holds is Holds.NUMBERS
+    )
+    table = _parse(schema, found, _marks(list(numeric)))
+    part = _as_samples(ReadPart(table, labels if labelled else None, notes), raw)
+    if isinstance(part.inputs, Table):
+        part = part._replace(notes=part.notes + _novelty_notes(part.inputs))
+    return part
 
 
-def _label_place(path: Path, grid: Grid, label: str | None) -> int:
-    if label is None:
-        return len(grid.names) - 1
-    if (at := find_column(label, grid.names)) is not None:
+def _label_place(raw: RawTable, schema: Schema, label: str | None) -> int | None:
+    if label:
+        return raw.place(label, "--label")
+    at = find_column(schema.label or "", raw.names)
+    if schema.named and raw.named:
         return at
-    if label.isdecimal() and 1 <= int(label) <= len(grid.names):
-        return int(label) - 1
-    raise DataError(
-        f"{path} has no column {label!r}: give --label one of {listed(grid.names, 20)}, "
-        "or a column's number from 1"
+    # Without names, only a column too many shows that the labels are there.
+    if len(raw.columns) != len(schema.columns) + 1:
+        return None
+    return len(schema.columns) if at is None else at
+
+
+def _of_samples(cells: Cells, labels: Array | None) -> Cells:
+    """Rows without a label, such as units and totals, are emptied so that they decide nothing."""
+    if labels is None or labels.dtype != object or cells.raw.dtype != TEXT:
+        return cells
+    blank = labels == ""
+    return replace(cells, raw=np.where(blank, "", cells.raw)) if blank.any() else cells
+
+
+def _marks(columns: Collection[Cells]) -> set[int]:
+    return {mark for cells in columns for mark in cells.marks}
+
+
+def _parse(schema: Schema, cells: list[Cells], marks: set[int]) -> Table:
+    absent = np.full(len(cells[0].raw), np.nan)
+    values = (
+        absent if column.role is Role.UNUSED else own.read(column, marks)
+        for column, own in zip(schema.columns, cells, strict=True)
     )
+    return Table(schema, tuple(values))
 
 
-def _labels(path: Path, grid: Grid, at: int) -> Array:
-    cells = grid.columns[at].tolist()
-    if not is_workbook(path) and at == len(grid.names) - 1 and _ends_mid_label(path, cells):
-        raise DataError(
-            f"{path} seems truncated, as it ends in the middle of a label ({cells[-1]!r}): fetch "
-            "it again, or end the last line if it is whole"
-        )
-    # Among other codes of two capitals, NA is Namibia or North America.
-    distinct = set(cells)
-    missing = {cell for cell in distinct if cell.lower() in MISSING}
-    if "NA" in missing and all(len(c) == 2 and c.isupper() for c in distinct - missing):
-        missing.remove("NA")
-    spelling = {cell: "" if cell in missing else tidy(cell) for cell in distinct}
-    if missing == distinct:
-        raise DataError(
-            f"{path} has no labels in its column {grid.names[at]!r}: name the label with --label"
-        )
-    return np.array([spelling[cell] for cell in cells], object)
+def _as_samples(part: ReadPart, raw: RawTable) -> ReadPart:
+    """The table's labelled rows, or the signals that its schema makes of it."""
+    inputs, labels, notes, groups = part
+    assert isinstance(inputs, Table)
+    rows, more = None, tuple[str, ...]()
+    if inputs.schema.window is not None:
+        inputs, more = cut_windows(inputs, labels, raw.files)
+        rows = inputs.starts
+    else:
+        if labels is not None and labels.dtype == object and (labels == "").any():
+            rows = np.flatnonzero(labels != "")
+            inputs = inputs[rows]
+        if inputs.schema.series:
+            signals, more = rows_as_signals(inputs)
+            inputs = replace(signals, places=inputs.places)
+    if rows is not None:
+        labels, groups = (None if array is None else array[rows] for array in (labels, groups))
+    return ReadPart(inputs, labels, notes + more, groups)
 
 
-def _ends_mid_label(path: Path, labels: list[str]) -> bool:
-    with path.open("rb") as file:
-        file.seek(-1, 2)
-        if file.read() in b'\r\n"':
-            return False
-    others = set(labels[:-1])
-    return labels[-1] not in others and any(other.startswith(labels[-1]) for other in others)
-
-
-def _values(
-    path: Path,
-    grid: Grid,
-    places: Sequence[int | None],
-    numeric: Sequence[bool | None],
-    labels: Array | None,
-) -> tuple[Array, ...]:
-    """Each column's values. Rows without a label, such as units and totals, count as missing."""
-    blank = np.zeros(len(grid.lines), np.bool_) if labels is None else labels == ""
-
-    def where(place: int, row: int) -> str:
-        return f"{path}, line {grid.lines[row]}, column {grid.names[place]!r}"
-
-    def texts(place: int) -> Array:
-        return np.where(blank, "", grid.columns[place]) if blank.any() else grid.columns[place]
-
-    columns = {p: Cells(texts(p), partial(where, p)) for p in places if p is not None}
-    mark = decimal_mark(columns.values())
-    absent = np.full(len(blank), np.nan)
-    return tuple(
-        absent if place is None else columns.pop(place).values(mark, kind)
-        for place, kind in zip(places, numeric, strict=True)
-    )
-
-
-def labelled_rows(table: Table, labels: Array) -> tuple[Table, Array, tuple[str, ...]]:
-    """The rows that have a label, and a note on the others."""
-    rows = np.flatnonzero(labels != "")
-    if len(rows) == len(labels):
-        return table, labels, ()
-    first = np.argmax(labels == "") + 1
-    note = (
-        f"Left out {len(labels) - len(rows)} row(s) with no label; the first is data row {first}."
-    )
-    return with_identifiers(replace(table[rows], identifiers=())), labels[rows], (note,)
+def _novelty_notes(table: Table) -> tuple[str, ...]:
+    """On cells that the training part had nothing like."""
+    notes = []
+    for at in table.schema.inputs:
+        column, cells = table.schema.columns[at], table.columns[at]
+        of_rows = f"of {len(cells):,} row(s)"
+        gaps = int(is_missing(cells).sum())
+        if gaps and not column.has_gaps:
+            notes.append(
+                f"{column.name!r} is empty in {gaps:,} {of_rows}, and never was in training."
+            )
+        elif gaps == len(cells) > 1:
+            notes.append(f"{column.name!r} is empty in all {gaps:,} rows.")
+        known = {"", *column.categories}
+        if column.categories and (new := [cell for cell in cells if cell not in known]):
+            notes.append(
+                f"{column.name!r} has a word that the model does not know in {len(new):,} "
+                f"{of_rows}: {listed(dict.fromkeys(new), 5)}."
+            )
+    return tuple(notes)

@@ -9,13 +9,16 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mark1.backends import classify
-from mark1.data import Dataset, Inputs, LevelEncoder, as_inputs
-from mark1.data.read.arrays import joined_rows
+from mark1.data import Dataset, Inputs, LevelEncoder
+from mark1.data.read.arrays import joined_rows, read_array
+from mark1.data.read.loading import inputs_like
+from mark1.data.read.raw import RawTable, TableChoices
+from mark1.data.read.tables import read_table
 from mark1.models.design_lookup import design_for_training
 from mark1.models.recipe import MAX_SEED, Recipe
 from mark1.spec import Answers, Design, Mark1Error
@@ -108,7 +111,12 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         thresholds = [stencil.threshold for stencil in design.stencils]
         coef = np.tensordot(signs, by_stencil, 1).T / encoder.steps
         bias = weights[-1] - thresholds @ by_stencil.sum(1) - design.r_threshold
-        return coef, bias - coef @ encoder.lows
+        intercept = bias - coef @ encoder.lows
+        if encoder.schema is not None:
+            # A column that was left out has no weight.
+            used, coef = coef, np.zeros((len(coef), len(encoder.schema.columns)))
+            coef[:, encoder.schema.inputs] = used
+        return coef, intercept
 
     def _rows(self, X: object, *, reset: bool) -> Rows:
         if hasattr(X, "columns"):
@@ -136,6 +144,16 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             **{k: v.item() if isinstance(v, np.generic) else v for k, v in choices.items()}
         )
 
+    def _training_data(self, X: Rows, y: NDArray[Any], recipe: Recipe) -> Dataset:
+        """A classifier looks for row numbers and clocks among a data frame's named columns."""
+        raw, _, notes = read_array(X)
+        if isinstance(raw, RawTable):
+            choices = TableChoices(ignore=recipe.ignore, use=recipe.use)
+            raw, _, notes, _ = read_table(
+                raw, y, choices, find_leaks=raw.named and is_classifier(self)
+            )
+        return replace(self._dataset(raw, y), notes=notes)
+
     def _prepare(self, X: Rows, y: NDArray[Any], recipe: Recipe) -> Prepared:
         given = self.design
         # A design caches what is asked of it, and scikit-learn forbids any change to a parameter.
@@ -143,7 +161,7 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             copy(given) if isinstance(given, Design | None) else design_for_training(str(given))
         )
         with connected(self._place) as back_end:
-            return prepare(self._dataset(as_inputs(X), y), recipe, back_end, design, test=False)
+            return prepare(self._training_data(X, y, recipe), recipe, back_end, design, test=False)
 
     @property
     def _place(self) -> Place:
@@ -160,8 +178,7 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     def _fit(self, X: Rows, y: NDArray[Any]) -> Self:
         check_consistent_length(X, y)
         prepared = self._prepare(X, y, self._recipe())
-        for note in prepared.notes:
-            warnings.warn(note, stacklevel=3)
+        _warn(prepared.notes)
         design = prepared.setup.design
         machine = Machine(design)
         with machine.running(self._place) as learner:
@@ -193,7 +210,9 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         """Choose from all of a stream's rows so far, and learn the last batch."""
         inputs, targets = zip(*batches, strict=True)
         X, y = joined_rows(inputs), np.concatenate(targets)
-        setup = self._prepare(X, y, recipe).setup
+        prepared = self._prepare(X, y, recipe)
+        _warn(prepared.notes)
+        setup = prepared.setup
         if self.__sklearn_is_fitted__() and _encode_alike(setup, self._setup):
             self._setup = setup
             answers = self._learn_once(*batches[-1], recipe)
@@ -211,7 +230,7 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return Answers._make(part[-len(targets[-1]) :] for part in answers)
 
     def _learn_once(self, X: Rows, y: NDArray[Any], recipe: Recipe) -> Answers:
-        samples, design = self._setup.encode(self._dataset(as_inputs(X), y)), self._setup.design
+        samples, design = self._setup.encode(self._dataset(self._inputs(X), y)), self._setup.design
         # A run goes on with the step that it ended with.
         step = design.training.steps[: max(1, self.n_iter_)][-1]
         training = recipe.training_for(
@@ -222,8 +241,13 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         self.n_corrections_ += int(answers.corrected.sum())
         return answers
 
+    def _inputs(self, X: Rows) -> Inputs:
+        part = inputs_like(X, self._setup.encoder)
+        _warn(part.notes)
+        return part.inputs
+
     def _encode(self, X: Rows) -> Pictures:
-        return self._setup.encoder.encode(as_inputs(X))
+        return self._setup.encoder.encode(self._inputs(X))
 
     def _pictures(self, X: object) -> Pictures:
         check_is_fitted(self)
@@ -238,5 +262,13 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             return learner.outputs(pictures)
 
 
+def _warn(notes: tuple[str, ...]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=4)
+
+
 def _encode_alike(one: Setup, other: Setup) -> bool:
-    return one.design.fingerprint == other.design.fingerprint and one[1:] == other[1:]
+    """What the rows have shown of their columns may differ, as long as the pictures do not."""
+    encoders = [vars(setup.encoder) | {"schema": None} for setup in (one, other)]
+    same_design = one.design.fingerprint == other.design.fingerprint
+    return same_design and one.target_scale == other.target_scale and encoders[0] == encoders[1]

@@ -1,5 +1,6 @@
 """The perceptron as a scikit-learn classifier."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -47,6 +48,10 @@ class PerceptronClassifier(ClassifierMixin, PerceptronEstimator):  # type: ignor
         How many epochs may pass without a better score on those rows.
     pocket : bool, default=False
         Keep the best epoch's weights, and not the last one's.
+    ignore : list of str, default=None
+        A data frame's columns to leave out.
+    use : list of str, default=None
+        Its columns to learn from, although they look like row numbers or clocks.
 
     Attributes
     ----------
@@ -84,11 +89,14 @@ class PerceptronClassifier(ClassifierMixin, PerceptronEstimator):  # type: ignor
         validation: float | None = None,
         patience: int | None = None,
         pocket: bool = False,
+        ignore: Sequence[str] | None = None,
+        use: Sequence[str] | None = None,
     ) -> None:
         self.design, self.on, self.board = design, on, board
         self.rule, self.epochs, self.step, self.margin = rule, epochs, step, margin
         self.shuffle, self.random_state, self.wiring_seed = shuffle, random_state, wiring_seed
         self.validation, self.patience, self.pocket = validation, patience, pocket
+        self.ignore, self.use = ignore, use
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,0 +1,152 @@
+"""Columns that tell where a row is in its file, and so may give its label away.
+
+They are found by their values. A name such as "id" only spares the user a question.
+"""
+
+import re
+import shlex
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import DataError, listed
+from ..inputs import Array, Table, is_missing, is_text, is_whole, numbered
+from ..schema import Column, Holds, Role
+
+_MIN_ROWS = 12
+_RUN = 16
+"""A clock runs for at least this many rows, on average, before it starts again."""
+_DAY = 86_400
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|idx|index|no|nr|row|key|unnamed: \d+)\W*$)|[a-z](Id|ID)$|^#$"
+)
+_SWALLOWED_READING = re.compile(r".*[\s>\]]-?\d+\.\d+")
+
+_Verdict = tuple[Role, str] | None
+"""A column's new role, and what it was taken for."""
+
+
+def without_leaks(
+    table: Table, labels: Array | None, use: Collection[str] = ()
+) -> tuple[Table, tuple[str, ...]]:
+    """The table with such columns marked, but for those to `use`, and notes on them."""
+    schema, left_out = table.schema, dict[str, list[str]]()
+    columns = list(schema.columns)
+    classes = None if labels is None else numbered(labels)[1]
+    for at in schema.inputs:
+        column, cells = columns[at], table.columns[at]
+        # A table's only column must be meant as a measurement.
+        alone = len(schema.inputs) == 1 and not (schema.window or _ID_NAME.search(column.name))
+        if column.name in use or (alone and not is_text(cells)):
+            continue
+        if schema.window is not None:
+            verdict = _in_a_log(column, cells, classes, min(schema.window, _RUN))
+        elif schema.series and column.holds is not Holds.NUMBERS:
+            verdict = Role.UNUSED, "words and dates, which are no readings"
+        else:
+            verdict = _in_a_table(column, cells, classes)
+        if verdict:
+            _refuse_swallowed_reading(column, cells)
+            columns[at] = replace(column, role=verdict[0])
+            left_out.setdefault(verdict[1], []).append(column.name)
+    if all(column.role is not Role.INPUT for column in columns):
+        raise DataError(
+            "there is no column left to learn from"
+            + "".join(f"; {listed(names)}: {why}" for why, names in left_out.items())
+            + ". Add columns that describe the samples, or keep one with --use"
+        )
+    notes = tuple(f"Left out {listed(names, 20)}: {why}." for why, names in left_out.items())
+    return replace(table, schema=replace(schema, columns=tuple(columns))), notes
+
+
+def _in_a_table(column: Column, cells: Array, classes: Array | None) -> _Verdict:
+    filled = ~is_missing(cells)
+    values = cells[filled]
+    if len(values) < _MIN_ROWS:
+        return None
+    if is_text(cells):
+        unique = len(set(values)) > 0.9 * len(cells)
+        return (
+            (Role.UNUSED, "an identifier, with another word in nearly every row")
+            if unique
+            else None
+        )
+    if not np.isfinite(values).all():
+        return None
+    distinct, steps = np.unique(values), np.diff(values)
+    whole = column.holds is Holds.NUMBERS and is_whole(distinct)
+    unique = len(distinct) > 0.9 * len(values)
+    packed = unique and _is_packed(distinct)
+    counts_rows = packed and 0 <= values[0] <= 1 and np.median(steps) == 1 and steps.min() > 0
+    if whole and unique and (counts_rows or _ID_NAME.search(column.name)):
+        return Role.UNUSED, "an identifier, which numbers the rows"
+    # Days are as likely to be a calendar as a clock, unless the file follows them.
+    serial = packed and (whole or (column.holds is Holds.DATES and (distinct % _DAY).any()))
+    moves = np.sign(steps[steps != 0])
+    against = min((moves > 0).sum(), (moves < 0).sum())
+    restarts = against * _RUN <= len(moves) and 4 * len(distinct) > len(values)
+    in_order = len(distinct) >= _MIN_ROWS - 2 and (not against or restarts)
+    if not (in_order or serial):
+        return None
+    if classes is not None and _foretells(values, classes[filled]):
+        sign = "follow the order of the rows" if in_order else "are evenly spaced and never repeat"
+        raise _question(column, sign)
+    return (Role.UNUSED, "an identifier or a clock, evenly spaced") if serial else None
+
+
+def _in_a_log(column: Column, cells: Array, classes: Array | None, run: int) -> _Verdict:
+    if column.holds is Holds.DATES:
+        return Role.CLOCK, "a clock"
+    if is_text(cells):
+        lasting = np.count_nonzero(cells[1:] != cells[:-1]) * run <= len(cells)
+        return Role.RECORDING if lasting else Role.UNUSED, "words, which are no readings"
+    filled = np.isfinite(cells)
+    steps = np.diff(cells[filled])
+    rises, falls = np.flatnonzero(steps > 0), np.count_nonzero(steps < 0)
+    if len(rises) < 2 or falls * run > len(rises) + falls:
+        return None
+    ticking = len(rises) >= _MIN_ROWS and _is_steady(steps[rises]) and _is_steady(np.diff(rises))
+    if ticking or len(rises) == len(steps):
+        return Role.CLOCK, "a clock or a counter"
+    if classes is not None and _foretells(cells[filled], classes[filled]):
+        raise _question(column, "only rise")
+    return None
+
+
+def _is_packed(distinct: Array) -> bool:
+    """Whether sorted values fill a grid so closely that measurements would have repeated."""
+    return bool(np.ptp(distinct) < 1.25 * len(distinct) * np.diff(distinct).min())
+
+
+def _is_steady(steps: Array) -> bool:
+    usual = np.median(steps)
+    return bool(np.mean((steps >= usual / 2) & (steps <= 2 * usual)) > 0.8)
+
+
+def _foretells(values: Array, classes: Array) -> bool:
+    """Whether rows with neighbouring values share their class clearly more than by chance."""
+    ordered = classes[np.argsort(values, kind="stable")]
+    chance = float(np.square(np.bincount(classes) / len(classes)).sum())
+    excess = np.mean(ordered[1:] == ordered[:-1]) - chance
+    return bool(
+        excess > max(0.1 * (1 - chance), 2.5 * np.sqrt(chance * (1 - chance) / len(classes)))
+    )
+
+
+def _question(column: Column, sign: str) -> DataError:
+    name = shlex.quote(column.name)
+    return DataError(
+        f"the values of {column.name!r} {sign}, and they foretell the label. If it is a row number "
+        f"or a clock, the score would be false: give --ignore {name}. If it is a measurement, give "
+        f"--use {name}"
+    )
+
+
+def _refuse_swallowed_reading(column: Column, cells: Array) -> None:
+    first = set(cells[:100].tolist()) if is_text(cells) else set()
+    if len(first) >= _MIN_ROWS and all(map(_SWALLOWED_READING.fullmatch, first)):
+        raise DataError(
+            f"the cells of {column.name!r}, such as {cells[0][:40]!r}, join some text to a "
+            f"reading: separate them, or give --ignore {shlex.quote(column.name)}"
+        )
