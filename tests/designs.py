@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 
+from mark1.driver.packing import pack_samples
 from mark1.spec import (
     Activation,
     Curve,
@@ -40,6 +41,14 @@ def random_samples(design, count, seed=0):
     if design.regression:
         return pictures, rng.integers(-(2**31), 2**31, count) >> rng.integers(0, 31, count)
     return pictures, rng.integers(0, design.classes, count)
+
+
+def sample_beats(layout, pictures, labels, *, learn=True):
+    """What the core's `samples` port takes. The padding is not zero, since it must be ignored."""
+    size = layout.geometry.sample_bytes
+    packed = pack_samples(layout.design, pictures, labels, learn=learn)
+    padded = np.pad(packed, [(0, 0), (0, -packed.shape[1] % size)], constant_values=0xB7)
+    return [int.from_bytes(beat.tobytes(), "little") for beat in padded.reshape(-1, size)]
 
 
 def _random_activation(rng, curves, longest_shift):
@@ -94,6 +103,7 @@ def random_design(seed):
         banks=rng.choice([1, 1, 2, 3]),
         words=rng.choice([1, 1, 2, 3]),
         queue_bits=rng.choice([1, 2, 8, 64]),
+        sample_bytes=rng.choice([1, 1, 2, 3, 4, 8]),
     )
     return design, geometry
 

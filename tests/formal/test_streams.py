@@ -100,7 +100,7 @@ class Front(wiring.Component):
     """From a sample's bytes to the views of its picture."""
 
     def __init__(self):
-        self._parts = Unpacker(SMALL), Retina(LAYOUT), Scanner(LAYOUT)
+        self._parts = Unpacker(LAYOUT), Retina(LAYOUT), Scanner(LAYOUT)
         samples, views = self._parts[0].samples, self._parts[2].views
         super().__init__({"i": In(samples.signature.flip()), "o": Out(views.signature)})
 

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from cocotb.triggers import ClockCycles
 
-from mark1.driver.packing import pack_samples, unpack_answers
+from mark1.driver.packing import unpack_answers
 from mark1.gateware import Core, bank
 from mark1.model import GoldenModel
 from mark1.spec import NO_CLASS, Geometry, Layout, Register, Rule, Settings, Stencil, Tap
 from mark1.spec.packets import answer_bytes
 from mark1.spec.registers import OUTPUTS_BASE, weight_address
 from tests.benches import bench_arguments, bus_access, pulse, receive, run_bench, send, start
-from tests.designs import TINY, random_design, random_samples, random_settings
+from tests.designs import TINY, random_design, random_samples, random_settings, sample_beats
 
 
 def peek_weights(dut, layout):
@@ -45,8 +45,8 @@ def assert_same_weights(found, expected, when):
 
 async def run_samples(dut, layout, model, pictures, labels, *, flag=True, mode=True, stall=0.3):
     design = layout.design
-    packed = pack_samples(design, pictures, labels, learn=flag)
-    cocotb.start_soon(send(dut, "samples", packed.tobytes(), stall))
+    beats = sample_beats(layout, pictures, labels, learn=flag)
+    cocotb.start_soon(send(dut, "samples", beats, stall))
     for sample in range(len(pictures)):
         [bits] = await receive(dut, "answers", 1, stall)
         found = unpack_answers(design, bits.to_bytes(answer_bytes(design), "little"))
@@ -78,7 +78,9 @@ async def learns_as_the_model(dut):
 
     # From near both bounds, so that even wide weights saturate.
     low, high = design.weight_range
-    weights = np.array(rng.choices([low, low + 1, -1, 0, 2, high - 1, high], k=model._weights.size))
+    weights = np.array(
+        rng.choices([low, low + 1, -1, 0, 2, high - 1, high], k=model.read_weights().size)
+    )
     weights = weights.reshape(-1, design.r_units)
     model.write_weights(weights)
     for (a_unit, r_unit), weight in np.ndenumerate(weights):
@@ -194,9 +196,9 @@ async def serves_the_bus(dut):
     await run_samples(dut, layout, model, pictures[:3], labels[:3])
 
     # A reset at any moment leaves no trace of what was going on.
-    packed = pack_samples(design, pictures, labels, learn=True).tobytes()
+    beats = sample_beats(layout, pictures, labels)
     for cycles in range(5, 120, 13):
-        sender = cocotb.start_soon(send(dut, "samples", packed, 0))
+        sender = cocotb.start_soon(send(dut, "samples", beats, 0))
         await ClockCycles(dut.clk, cycles)
         sender.cancel()
         dut.samples_valid.value = 0

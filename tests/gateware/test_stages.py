@@ -12,7 +12,7 @@ from amaranth.back import rtlil
 from amaranth.lib import wiring
 from cocotb.triggers import ClockCycles, RisingEdge
 
-from mark1.driver.packing import pack_samples, unpack_answers
+from mark1.driver.packing import unpack_answers
 from mark1.gateware import Device
 from mark1.gateware.a_units import AUnitArray
 from mark1.gateware.fifo import CommitFifo
@@ -26,7 +26,7 @@ from mark1.model import GoldenModel, a_values
 from mark1.spec import Activation, Geometry, Layout, Stencil, Tap
 from mark1.spec.packets import answer_bytes
 from tests.benches import bench_arguments, pulse, receive, run_bench, send, start
-from tests.designs import TINY, random_design, random_samples
+from tests.designs import TINY, random_design, random_samples, sample_beats
 
 UNEVEN = replace(TINY, retina=(9, 11), s_bits=3, stride=(2, 1), cells=(3, 2))
 
@@ -97,11 +97,9 @@ def test_the_fifo_keeps_what_is_committed(tmp_path):
 
 @cocotb.test(timeout_time=500, timeout_unit="us")
 async def unpacks(dut):
-    _, design, shapes, pictures, labels = stage_arguments()
+    layout, design, shapes, pictures, labels = stage_arguments()
     await start(dut, samples_valid=0, rows_ready=0, headers_ready=0)
-    cocotb.start_soon(
-        send(dut, "samples", pack_samples(design, pictures, labels, learn=True).tobytes())
-    )
+    cocotb.start_soon(send(dut, "samples", sample_beats(layout, pictures, labels)))
     headers = cocotb.start_soon(receive(dut, "headers", len(labels), stall=0.99))
     for picture in pictures:
         rows = [shapes["rows"].from_bits(bits) for bits in await receive(dut, "rows", len(picture))]
@@ -110,8 +108,10 @@ async def unpacks(dut):
 
 
 @pytest.mark.parametrize("design", [TINY, UNEVEN], ids=["rows under a byte", "rows over a byte"])
-def test_the_unpacker_gives_rows_and_headers(design, tmp_path):
-    run_stage(Unpacker(design), unpacks, tmp_path, Layout(design, Geometry()))
+@pytest.mark.parametrize("sample_bytes", [1, 2, 7])
+def test_the_unpacker_gives_rows_and_headers(design, sample_bytes, tmp_path):
+    layout = Layout(design, Geometry(sample_bytes=sample_bytes))
+    run_stage(Unpacker(layout), unpacks, tmp_path, layout)
 
 
 def cells_in_scan_order(design):

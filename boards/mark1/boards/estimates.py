@@ -59,8 +59,7 @@ class Estimate:
         """Cycles a sample if few A-units are active: the slowest of loading, scan and drain."""
         layout = Layout(self.design, self.geometry)
         drain = layout.cell_chunks * self.design.cell_count
-        loading = sample_bytes(self.design) + self.design.retina[0]
-        return max(loading, layout.scan_cycles, drain)
+        return max(layout.load_cycles, layout.scan_cycles, drain)
 
     @property
     def free_active_units(self) -> int:

@@ -28,6 +28,9 @@ class Core(wiring.Component):
     gives one answer for each, in order. `bus` reaches the registers and weights (see
     `mark1.spec.registers`). Later samples are scanned while an earlier one is being decided.
 
+    A beat of `samples` has `geometry.sample_bytes` bytes, the first one lowest. Each sample starts
+    on a new beat, and the bytes that pad its last beat are ignored.
+
     Parameters
     ----------
     design : Design
@@ -54,7 +57,7 @@ class Core(wiring.Component):
         self._layout, self._weights, self._frozen = Layout(design, geometry), weights, frozen
         super().__init__(
             {
-                "samples": In(stream.Signature(8)),
+                "samples": In(stream.Signature(8 * geometry.sample_bytes)),
                 "answers": Out(stream.Signature(answer_layout(design))),
                 "bus": In(bus_signature(address_bits(design))),
                 "status": Out(STATUS),
@@ -64,7 +67,7 @@ class Core(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         layout = self._layout
-        m.submodules.unpacker = unpacker = Unpacker(layout.design)
+        m.submodules.unpacker = unpacker = Unpacker(layout)
         m.submodules.retina = retina = Retina(layout)
         m.submodules.scanner = scanner = Scanner(layout)
         m.submodules.a_units = a_units = AUnitArray(layout)

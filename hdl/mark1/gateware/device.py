@@ -14,15 +14,21 @@ from .link.session import Session
 from .link.uart import UartReceiver, UartTransmitter
 from .ports import STATUS
 from .store import FLASH, SampleStore
+from .widener import Widener
 
 
 def _shared_ports(store: bool) -> dict[str, Any]:
     return {"status": Out(STATUS), **({"flash": Out(FLASH)} if store else {})}
 
 
-def _join(m: Module, host: Any, core: Any) -> None:
-    for port in ("samples", "answers", "bus"):
-        wiring.connect(m, getattr(host, port), getattr(core, port))
+def _join(m: Module, host: Any, core: Any, widener: Widener | None = None) -> None:
+    samples = host.samples
+    if widener is not None:
+        wiring.connect(m, samples, widener.i)
+        samples = widener.o
+    wiring.connect(m, samples, core.samples)
+    wiring.connect(m, host.answers, core.answers)
+    wiring.connect(m, host.bus, core.bus)
 
 
 class Device(wiring.Component):
@@ -43,16 +49,17 @@ class Device(wiring.Component):
         m.submodules.session = session = Session(self._design)
         m.submodules.sender = sender = FrameSender()
         m.submodules.core = core = Core(self._design, self._geometry)
+        m.submodules.widener = widener = Widener(self._design, self._geometry.sample_bytes)
         wiring.connect(m, wiring.flipped(self.rx), receiver.rx)
         wiring.connect(m, receiver.requests, session.requests)
         if self._store:
             m.submodules.store = store = SampleStore(self._design)
             _join(m, session, store.host)
-            _join(m, store.core, core)
+            _join(m, store.core, core, widener)
             wiring.connect(m, store.flash, wiring.flipped(self.flash))
             m.d.comb += [store.core_busy.eq(core.status.busy), self.feeding.eq(store.feeding)]
         else:
-            _join(m, session, core)
+            _join(m, session, core, widener)
         wiring.connect(m, session.replies, sender.replies)
         wiring.connect(m, sender.tx, wiring.flipped(self.tx))
         wiring.connect(m, core.status, wiring.flipped(self.status))

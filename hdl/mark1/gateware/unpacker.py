@@ -7,13 +7,14 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mark1.spec import Design
+from mark1.spec import Design, Layout
 from mark1.spec.layout import HEADER_DEPTH
 from mark1.spec.packets import header_bytes
 
 from .fifo import CommitFifo
 from .pipeline import delayed, register, select
 from .ports import header_layout
+from .skid import Skid
 
 
 def row_layout(design: Design) -> data.StructLayout:
@@ -23,19 +24,19 @@ def row_layout(design: Design) -> data.StructLayout:
 
 
 class Unpacker(wiring.Component):
-    """Takes a byte or gives a row each cycle.
+    """Takes a beat or gives a row each cycle. If a beat is more than a byte, it can do both.
 
     A header comes out only once its picture is whole, so that the stages that wait for a header
-    never wait for the sender. `busy` lasts from a sample's first byte until its header is taken.
+    never wait for the sender. `busy` lasts from a sample's first beat until its header is taken.
     """
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
+    def __init__(self, layout: Layout) -> None:
+        self._design, self._beat_bytes = layout.design, layout.geometry.sample_bytes
         super().__init__(
             {
-                "samples": In(stream.Signature(8)),
-                "rows": Out(stream.Signature(row_layout(design))),
-                "headers": Out(stream.Signature(header_layout(design))),
+                "samples": In(stream.Signature(8 * self._beat_bytes)),
+                "rows": Out(stream.Signature(row_layout(layout.design))),
+                "headers": Out(stream.Signature(header_layout(layout.design))),
                 "busy": Out(1),
             }
         )
@@ -45,39 +46,52 @@ class Unpacker(wiring.Component):
         design, samples, row = self._design, self.samples, self.rows.payload
         m.submodules.headers = headers = CommitFifo(header_layout(design), HEADER_DEPTH)
         wiring.connect(m, headers.o, wiring.flipped(self.headers))
+        wide = self._beat_bytes > 1
+        if wide:
+            # The port's `ready` would otherwise depend on the retina's.
+            m.submodules.skid = skid = Skid(len(samples.payload))
+            wiring.connect(m, wiring.flipped(samples), skid.i)
+            samples = skid.o
 
-        # Bytes shift in at the top of `bits`. A grain is the most bits that divide both a byte and
-        # a row. `spare` is the number of grains held, minus those of one row. Once it is not
-        # negative, a whole row lies `spare` grains below the top.
-        row_bits = len(row.s_units)
-        grain = gcd(row_bits, 8)
-        row_grains, byte_grains = row_bits // grain, 8 // grain
-        bits = register(row_bits + 8 - grain, "bits")
-        spare = Signal(range(-row_grains, byte_grains), init=-row_grains)
-        whole = ~spare[-1]
-        alignments = [bits[8 - grain - grain * n :][:row_bits] for n in range(byte_grains)]
+        # Beats shift in at the top of `bits`. The header's last beat brings the picture's first
+        # `early_bits`. A grain is the most bits that divide those, a beat and a row. `spare` is the
+        # number of grains held, minus those of one row. Once it is not negative, a whole row lies
+        # `spare` grains below the top.
+        row_bits, beat_bits = len(row.s_units), len(samples.payload)
+        header_beats = -(-header_bytes(design) // self._beat_bytes)
+        early_bits = header_beats * beat_bits - 8 * header_bytes(design)
+        grain = gcd(row_bits, beat_bits, early_bits)
+        row_grains, beat_grains = row_bits // grain, beat_bits // grain
+        bits = register(row_bits + beat_bits - grain, "bits")
+        spare = Signal(range(-row_grains, beat_grains), init=early_bits // grain - row_grains)
+        in_picture = Signal()
+        whole = ~spare[-1] & (in_picture | (spare.init < 0))
+        alignments = [bits[beat_bits - grain * (n + 1) :][:row_bits] for n in range(beat_grains)]
         index = Signal(range(design.retina[0]))
         m.d.comb += [
             row.index.eq(index),
-            row.s_units.eq(select(spare[: (byte_grains - 1).bit_length()], alignments)),
+            row.s_units.eq(select(spare[: (beat_grains - 1).bit_length()], alignments)),
             row.last.eq(index == design.retina[0] - 1),
             self.rows.valid.eq(whole),
         ]
+        taken = samples.valid & samples.ready
+        with m.If(taken):
+            m.d.sync += bits.eq(Cat(bits, samples.payload)[beat_bits:])
 
-        earlier_bytes = register(8 * (header_bytes(design) - 1), "earlier_bytes")
-        header_count = Signal(range(header_bytes(design)))
-        in_picture = Signal()
-        receiving = in_picture | (header_count != 0) | (samples.valid & samples.ready)
+        earlier_beats = register(beat_bits * (header_beats - 1), "earlier_beats")
+        header_count = Signal(range(header_beats))
+        header = Cat(earlier_beats, samples.payload)
+        receiving = in_picture | (header_count != 0) | (samples.valid if wide else taken)
         committing = delayed(m, headers.commit, 1, "committing", control=True)
         m.d.comb += [
-            headers.i.payload.eq(Cat(earlier_bytes, samples.payload)),
+            headers.i.payload.eq(header),
             self.busy.eq(receiving | committing | self.headers.valid),
         ]
         with m.If(~in_picture):
             m.d.comb += samples.ready.eq(headers.i.ready)
             with m.If(samples.valid & headers.i.ready):
-                m.d.sync += earlier_bytes.eq(headers.i.payload.as_value()[8:])
-                with m.If(header_count == header_bytes(design) - 1):
+                m.d.sync += earlier_beats.eq(header[beat_bits:])
+                with m.If(header_count == header_beats - 1):
                     m.d.comb += headers.i.valid.eq(1)
                     m.d.sync += [in_picture.eq(1), header_count.eq(0)]
                 with m.Else():
@@ -85,10 +99,15 @@ class Unpacker(wiring.Component):
         with m.Elif(~whole):
             m.d.comb += samples.ready.eq(1)
             with m.If(samples.valid):
-                m.d.sync += [bits.eq(Cat(bits, samples.payload)[8:]), spare.eq(spare + byte_grains)]
+                m.d.sync += spare.eq(spare + beat_grains)
         with m.Elif(self.rows.ready):
             m.d.sync += [spare.eq(spare - row_grains), index.eq(index + 1)]
             with m.If(row.last):
                 m.d.comb += headers.commit.eq(1)
                 m.d.sync += [in_picture.eq(0), spare.eq(spare.init), index.eq(0)]
+            if wide:
+                with m.Elif((row_grains >= beat_grains) | (spare < row_grains)):
+                    m.d.comb += samples.ready.eq(1)
+                    with m.If(samples.valid):
+                        m.d.sync += spare.eq(spare + (beat_grains - row_grains))
         return m

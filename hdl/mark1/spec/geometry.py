@@ -19,6 +19,8 @@ class Geometry:
     """Memory words in a row of weights. The active A-units are visited once for each."""
     queue_bits: int = 64
     """Bits of A-values that a bank's queue takes in a cycle."""
+    sample_bytes: int = 1
+    """Bytes in a beat of the core's `samples` port, whatever the size of the design."""
     ram_style: str | None = None
     """Yosys's name for the kind of memory that the weights should go in."""
 
@@ -27,5 +29,6 @@ class Geometry:
         check_int("banks", self.banks, 1, 64)
         check_int("words", self.words, 1, 64)
         check_int("queue_bits", self.queue_bits, 1, 256)
+        check_int("sample_bytes", self.sample_bytes, 1, 16)
         if self.ram_style not in RAM_STYLES:
             raise DesignError(f"ram_style must be one of {RAM_STYLES}, not {self.ram_style!r}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .activation import Curve
 from .design import Design
 from .geometry import Geometry
-from .packets import answer_bytes, header_bytes
+from .packets import answer_bytes, header_bytes, sample_bytes
 from .protocol import WINDOW, buffer_bytes
 
 HEADER_DEPTH = 16
@@ -26,6 +26,20 @@ def _power_of_two_from(value: int) -> int:
 class Layout:
     design: Design
     geometry: Geometry
+
+    @property
+    def sample_beats(self) -> int:
+        """Beats of the `samples` port that a sample takes."""
+        return _ceil_div(sample_bytes(self.design), self.geometry.sample_bytes)
+
+    @property
+    def load_cycles(self) -> int:
+        """Cycles to take a sample in. A wide port takes beats while the picture's rows leave."""
+        rows = self.design.retina[0]
+        if self.geometry.sample_bytes == 1:
+            return self.sample_beats + rows
+        header_beats = _ceil_div(header_bytes(self.design), self.geometry.sample_bytes)
+        return max(self.sample_beats + 1, header_beats + rows)
 
     @property
     def cell_width(self) -> int:

@@ -30,7 +30,7 @@ DESIGN = Design(
     weight_bits=4,
     training=Training(steps=(2,), margin=30),
 )
-GEOMETRY = Geometry(positions=2, banks=2, words=2, queue_bits=8)
+GEOMETRY = Geometry(positions=2, banks=2, words=2, queue_bits=8, sample_bytes=3)
 _QUIET = 3000
 
 

@@ -13,6 +13,7 @@ from mark1.spec.registers import address_bits
 from ..bank import Weights
 from ..core import Core
 from ..ports import WORD_BITS
+from ..widener import Widener
 from .axi_lite import AxiLite, axi_lite_signature
 from .encoder_stage import EncoderStage
 from .packet_filter import PacketFilter
@@ -67,6 +68,7 @@ class AxiCore(wiring.Component):
         self.design, self.frozen, self.encoder = design, frozen, encoder
         self.packet_bytes = encoder.packet_bytes if encoder else sample_bytes(design)
         self._core = Core(design, geometry, weights=weights, frozen=frozen)
+        self._widener = Widener(design, geometry.sample_bytes)
         weight_stream = axi_stream_signature(beat_bits(design.weight_bits))
         answer_bits = max(WORD_BITS, beat_bits(8 * answer_bytes(design)))
         super().__init__(
@@ -94,6 +96,8 @@ class AxiCore(wiring.Component):
             wiring.connect(m, packets.o, self.encoder.i)
             samples = self.encoder.o
         m.submodules.core = core = self._core
+        m.submodules.widener = widener = self._widener
+        wiring.connect(m, widener.o, core.samples)
         m.submodules.axi_lite = axi_lite = AxiLite(address_bits(design), frozen=self.frozen)
         m.submodules.weights = weights = WeightStreams(design)
 
@@ -105,9 +109,9 @@ class AxiCore(wiring.Component):
         with m.If(samples.valid & samples.ready):
             m.d.sync += in_sample.eq(~samples.payload.last)
         m.d.comb += [
-            core.samples.payload.eq(samples.payload.data),
-            core.samples.valid.eq(samples.valid & may_pass),
-            samples.ready.eq(core.samples.ready & may_pass),
+            widener.i.payload.eq(samples.payload.data),
+            widener.i.valid.eq(samples.valid & may_pass),
+            samples.ready.eq(widener.i.ready & may_pass),
             weights.may_start.eq(~may_pass & ~core.status.busy),
         ]
 
