@@ -1,6 +1,7 @@
 """Small designs and samples for tests, drawn from seeds."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 
@@ -104,7 +105,10 @@ def random_design(seed):
         words=rng.choice([1, 1, 2, 3]),
         queue_bits=rng.choice([1, 2, 8, 64]),
         sample_bytes=rng.choice([1, 1, 2, 3, 4, 8]),
+        strips=rng.choice([1, 2, 3]),
     )
+    if seed % 2:
+        geometry = replace(geometry, score_ahead=True, words=1, banks=rng.choice([1, 2, 3, 32]))
     return design, geometry
 
 

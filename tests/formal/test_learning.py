@@ -7,6 +7,7 @@ from amaranth import Cat, Mux, ResetSignal, Signal, signed
 
 from mark1.gateware import Core, bank
 from mark1.gateware.bank import WeightBank
+from mark1.gateware.lockstep import Lockstep
 from mark1.gateware.scorer import Scorer
 from mark1.spec import Activation, Curve, Design, Geometry, Layout, Register, Rule, Stencil, Tap
 from tests.formal.prover import Proof
@@ -100,10 +101,40 @@ def test_a_score_is_the_exact_sum_of_its_terms(design, tmp_path):
     p.by_induction(tmp_path, depth=6, cover_depth=9)
 
 
+def test_no_bank_starts_a_picture_before_all_have_ended_the_last(tmp_path):
+    """In a core that scores ahead, whatever the queues list and however late each decision is."""
+    p, layout = Proof(), Layout(BINARY, Geometry(banks=2, score_ahead=True))
+    lockstep = p.add(Lockstep(layout, adder_delay=1))
+    m, shared = p.m, lockstep.ports
+    m.d.comb += Cat(shared.visit, shared.rewind).eq(0)
+    # The next picture is allowed only once this one has been summed.
+    owed = Signal()
+    m.d.sync += owed.eq(shared.allow | (owed & ~shared.summed))
+    p.assume(~owed, when=shared.allow)
+    p.show(owed, when=shared.resume | shared.summed)
+
+    pictures = p.count(shared.resume, 2)
+    for index in range(2):
+        ports = p.add(WeightBank(layout, index, None, frozen=False)).ports
+        m.d.comb += [
+            ports.scoring.eq(1),
+            Cat(ports.correcting, ports.visit).eq(0),
+            ports.resume.eq(shared.resume),
+            shared.parked[index].eq(ports.parked),
+        ]
+        taken = ports.units.valid & ports.units.ready
+        ends = p.count(taken & ports.units.payload.end, 2)
+        p.show(ends == (pictures + ports.parked)[:2])
+        p.show(~ports.parked, when=ports.units.ready)
+        p.show(ports.parked, when=shared.resume)
+    p.cover(shared.resume & (pictures == 1))
+    p.for_cycles(tmp_path, 24)
+
+
 def test_operating_mode_never_writes_a_weight(tmp_path):
     """Whatever the stages before the R-units give, while the bus reads anything and sets MODE."""
     p = Proof()
-    front = ("unpacker", "retina", "scanner", "a_units", "queue_0")
+    front = ("unpacker", "viewer", "a_units", "queue_0")
     core = p.add(Core(BINARY, weights=[[0, 0]] * 3), without=front)
     ports, bus, mode = core.ports, core.ports.bus, core["registers_mode"]
     p.assume(*p.holds_its_item(bus.valid, bus.ready, Cat(bus.write, bus.address)))

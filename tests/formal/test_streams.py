@@ -1,5 +1,7 @@
 """No stream loses, repeats or changes an item under stalls."""
 
+from dataclasses import replace
+
 import pytest
 from amaranth import Array, Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
@@ -10,9 +12,10 @@ from mark1.gateware.export.packet_filter import PacketFilter
 from mark1.gateware.fifo import CommitFifo
 from mark1.gateware.link.cobs import CobsDecoder, CobsEncoder
 from mark1.gateware.lister import UnitLister
-from mark1.gateware.retina import Retina
-from mark1.gateware.scanner import Scanner
+from mark1.gateware.skid import Skid
 from mark1.gateware.unpacker import Unpacker
+from mark1.gateware.viewer import Viewer
+from mark1.gateware.widener import Widener
 from mark1.spec import Design, Geometry, Layout, Stencil, Tap
 from tests.formal.prover import Proof
 
@@ -20,6 +23,8 @@ pytestmark = pytest.mark.slow
 
 SMALL = Design(retina=(2, 3), window=(1, 2), stencils=(Stencil((Tap(0, 0, 1),), 1),) * 8, r_units=2)
 LAYOUT = Layout(SMALL, Geometry())
+WIDE = Layout(replace(SMALL, cells=(1, 2)), Geometry(strips=2, sample_bytes=2))
+THREE_STAGES = Layout(replace(SMALL, stencils=SMALL.stencils * 4), Geometry())
 
 
 def test_the_fifo_gives_each_committed_item_once_in_order(tmp_path):
@@ -99,19 +104,18 @@ def test_axi_lite_answers_each_request_once_with_what_the_bus_gave(tmp_path):
 class Front(wiring.Component):
     """From a sample's bytes to the views of its picture."""
 
-    def __init__(self):
-        self._parts = Unpacker(LAYOUT), Retina(LAYOUT), Scanner(LAYOUT)
-        samples, views = self._parts[0].samples, self._parts[2].views
+    def __init__(self, layout):
+        self._parts = Unpacker(layout), Viewer(layout)
+        samples, views = self._parts[0].samples, self._parts[1].views
         super().__init__({"i": In(samples.signature.flip()), "o": Out(views.signature)})
 
     def elaborate(self, platform):
         m = Module()
-        unpacker, retina, scanner = self._parts
+        unpacker, viewer = self._parts
         m.submodules += self._parts
         wiring.connect(m, wiring.flipped(self.i), unpacker.samples)
-        wiring.connect(m, unpacker.rows, retina.rows)
-        wiring.connect(m, retina.strips, scanner.strips)
-        wiring.connect(m, scanner.views, wiring.flipped(self.o))
+        wiring.connect(m, unpacker.rows, viewer.rows)
+        wiring.connect(m, viewer.views, wiring.flipped(self.o))
         m.d.comb += unpacker.headers.ready.eq(1)
         return m
 
@@ -126,7 +130,11 @@ def _active_or_last(chunk):
 
 STAGES = {
     # What makes it, its two streams, which inputs it is promised, and the cycles to prove.
-    "unpacker, retina and scanner": (Front, "i", "o", _any, 16),
+    "unpacker, retina and scanner": (lambda: Front(LAYOUT), "i", "o", _any, 16),
+    "a wide port and two strips": (lambda: Front(WIDE), "i", "o", _any, 12),
+    "widener": (lambda: Widener(replace(SMALL, retina=(4, 3)), 2), "i", "o", _any, 12),
+    "skid register": (lambda: Skid(2), "i", "o", _any, 12),
+    "long lister": (lambda: UnitLister(THREE_STAGES, 0), "chunks", "units", _active_or_last, 9),
     "lister": (lambda: UnitLister(LAYOUT, 0), "chunks", "units", _active_or_last, 10),
     "COBS decoder": (CobsDecoder, "i", "o", _any, 9),
     "COBS encoder": (CobsEncoder, "i", "o", _any, 9),

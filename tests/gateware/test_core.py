@@ -6,7 +6,7 @@ from dataclasses import replace
 import cocotb
 import numpy as np
 import pytest
-from cocotb.triggers import ClockCycles
+from cocotb.triggers import ClockCycles, RisingEdge
 
 from mark1.driver.packing import unpack_answers
 from mark1.gateware import Core, bank
@@ -16,6 +16,11 @@ from mark1.spec.packets import answer_bytes
 from mark1.spec.registers import OUTPUTS_BASE, weight_address
 from tests.benches import bench_arguments, bus_access, pulse, receive, run_bench, send, start
 from tests.designs import TINY, random_design, random_samples, random_settings, sample_beats
+
+WIDE = Geometry(positions=3, strips=3, banks=11, sample_bytes=4, score_ahead=True)
+GEOMETRIES = pytest.mark.parametrize(
+    "geometry", [Geometry(banks=2, words=2), WIDE], ids=["folded", "scoring ahead"]
+)
 
 
 def peek_weights(dut, layout):
@@ -160,6 +165,33 @@ def test_a_wrong_saturation_bound_fails_the_bench_by_sample_and_unit(tmp_path, m
 
 
 @cocotb.test(timeout_time=600, timeout_unit="us")
+async def corrects_back_to_back(dut):
+    layout, design, model = await begin(dut)
+    await configure(dut, model, Settings(rule=Rule.WINNER, step=1, margin=design.max_margin))
+    pictures, labels = random_samples(design, 30)
+    r_units, wasted = dut.r_units, []
+
+    async def watch():
+        while True:
+            await RisingEdge(r_units.lockstep.rewind)
+            wasted.append(int(r_units.lockstep.parked.value) != 0)
+
+    cocotb.start_soon(watch())
+    await run_samples(dut, layout, model, pictures, labels, stall=0)
+    assert model.counters().corrections == len(wasted) == 30
+    # Some bank had finished the next picture with the old weights, before nearly every correction.
+    assert sum(wasted) >= 27
+
+
+@pytest.mark.parametrize("geometry", [Geometry(score_ahead=True), WIDE], ids=["one bank", "wide"])
+def test_a_sample_that_was_scored_ahead_sees_the_correction_before_it(geometry, tmp_path):
+    design = replace(TINY, cells=(1, 2), r_units=7)
+    run_bench(
+        Core(design, geometry), corrects_back_to_back, tmp_path, layout=Layout(design, geometry)
+    )
+
+
+@cocotb.test(timeout_time=600, timeout_unit="us")
 async def serves_the_bus(dut):
     layout, design, model = await begin(dut)
     pictures, labels = random_samples(design, 30)
@@ -207,8 +239,8 @@ async def serves_the_bus(dut):
         assert await bus_access(dut, Register.SAMPLES) == 2
 
 
-def test_the_bus_and_the_reset_disturb_nothing(tmp_path):
-    geometry = Geometry(banks=2, words=2)
+@GEOMETRIES
+def test_the_bus_and_the_reset_disturb_nothing(geometry, tmp_path):
     run_bench(Core(TINY, geometry), serves_the_bus, tmp_path, layout=Layout(TINY, geometry))
 
 
@@ -221,8 +253,9 @@ async def starts_trained(dut):
 
 
 @pytest.mark.parametrize("frozen", [False, True])
-def test_a_preset_core_starts_with_its_weights(frozen, tmp_path):
+@GEOMETRIES
+def test_a_preset_core_starts_with_its_weights(geometry, frozen, tmp_path):
     weights = np.random.default_rng(0).integers(-8, 8, (TINY.a_units + 1, TINY.r_units))
-    layout = Layout(TINY, Geometry(banks=2, words=2))
+    layout = Layout(TINY, geometry)
     core = Core(TINY, layout.geometry, weights=weights, frozen=frozen)
     run_bench(core, starts_trained, tmp_path, layout=layout, weights=weights, frozen=frozen)

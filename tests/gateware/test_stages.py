@@ -18,10 +18,9 @@ from mark1.gateware.a_units import AUnitArray
 from mark1.gateware.fifo import CommitFifo
 from mark1.gateware.queue import UnitQueue
 from mark1.gateware.r_units import RUnits
-from mark1.gateware.retina import Retina
-from mark1.gateware.scanner import Scanner
 from mark1.gateware.stencils import Stencils
 from mark1.gateware.unpacker import Unpacker
+from mark1.gateware.viewer import Viewer
 from mark1.model import GoldenModel, a_values
 from mark1.spec import Activation, Geometry, Layout, Stencil, Tap
 from mark1.spec.packets import answer_bytes
@@ -150,10 +149,13 @@ async def scans(dut):
             assert windows == [window_at(design, picture, *at).tolist() for at in positions]
 
 
-@pytest.mark.parametrize("positions", [1, 3])
-def test_the_retina_and_scanner_show_each_window_of_each_cell(positions, tmp_path):
-    layout = Layout(UNEVEN, Geometry(positions=positions))
-    run_stage(Chain(Retina(layout), Scanner(layout), "strips"), scans, tmp_path, layout)
+@pytest.mark.parametrize(
+    ("positions", "columns", "strips"), [(1, 2, 1), (3, 2, 1), (1, 2, 2), (2, 5, 2), (3, 4, 3)]
+)
+def test_the_viewer_shows_each_window_of_each_cell(positions, columns, strips, tmp_path):
+    design = replace(UNEVEN, cells=(3, columns))
+    layout = Layout(design, Geometry(positions=positions, strips=strips))
+    run_stage(Viewer(layout), scans, tmp_path, layout)
 
 
 @cocotb.test(timeout_time=500, timeout_unit="us")

@@ -33,7 +33,8 @@ class FpgaBoard:
     leds: tuple[int, ...] = (0, 1, 2)
     """The numbers of the `led` resources that show alive, learning and mistake."""
     widest = Geometry()
-    """The most positions a cycle and weight banks to use, where a design leaves room for them."""
+    """The geometry to use where a design has work and leaves room for it. Its `words`,
+    `queue_bits` and `ram_style` are ignored, since mark1 chooses those."""
     store = False
     """Whether to build the sample store, on the platform's `spi_flash_4x` resource."""
 

@@ -56,10 +56,8 @@ class Estimate:
 
     @property
     def least_cycles(self) -> int:
-        """Cycles a sample if few A-units are active: the slowest of loading, scan and drain."""
-        layout = Layout(self.design, self.geometry)
-        drain = layout.cell_chunks * self.design.cell_count
-        return max(layout.load_cycles, layout.scan_cycles, drain)
+        """Cycles a sample if few A-units are active: that of the slowest stage."""
+        return Layout(self.design, self.geometry).least_cycles
 
     @property
     def free_active_units(self) -> int:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 from mark1.spec import Design, Geometry, Layout
 
@@ -11,9 +12,11 @@ from .logic import measure_wiring, part_cells, part_sizes
 from .memory import Mapping, map_memory
 
 ROOMY = 0.7
-"""The share of the logic that a geometry with extra positions or banks may fill, to route well."""
+"""The share of the logic that a geometry wider than the default may fill, to route well."""
 BANK_STENCILS = 128
 """The fewest stencils for each bank. With fewer, a bank would mostly be idle."""
+BANK_UNITS_A_CYCLE = 8
+"""A core that scores ahead may have more: a bank for this many A-units a cycle."""
 QUEUE_BITS = (16, 32, 64)
 
 _WIRING = "stencils, or their taps"
@@ -86,7 +89,8 @@ class Fitting:
         overflows = {}
         for geometry in self._geometries(widest):
             logic, *memories = self.needs(geometry)
-            room = ROOMY if geometry.positions * geometry.banks > 1 else 1
+            extras = geometry.positions * geometry.strips * geometry.banks + geometry.score_ahead
+            room = ROOMY if extras > 1 else 1
             shares = [need.used / need.available for need in memories]
             overflows[geometry] = max(logic.used / logic.available / room, *shares)
             if overflows[geometry] <= 1:
@@ -94,20 +98,35 @@ class Fitting:
         return min(overflows, key=overflows.__getitem__)
 
     def _geometries(self, widest: Geometry) -> Iterator[Geometry]:
-        """Fastest first: narrow the queue, then the positions and banks, then the word."""
-        design = self._design
-        banks = min(widest.banks, max(1, len(design.stencils) // BANK_STENCILS))
-        shapes = [(Layout(design, widest).positions, banks)]
-        while shapes[-1] != (1, 1):
-            positions, banks = shapes[-1]
-            shapes.append((max(1, positions - 1), max(1, banks // 2)))
+        """Fastest first: narrow the queue, then the shape, then the word."""
+        design, shapes = self._design, self._shapes(widest)
         all_words = sorted({-(-design.r_units // lanes) for lanes in range(1, design.r_units + 1)})
         style = "huge" if self._chip.sprams else "block"
         for words in all_words:
-            for positions, banks in shapes:
-                shape = Geometry(positions=positions, banks=banks, words=words, ram_style=style)
-                for queue_bits in self._queue_bits(shape):
-                    yield replace(shape, queue_bits=queue_bits)
+            for shape in shapes:
+                folded = replace(shape, words=words, ram_style=style)
+                for queue_bits in self._queue_bits(folded):
+                    yield replace(folded, queue_bits=queue_bits)
+
+    def _shapes(self, widest: Geometry) -> list[Geometry]:
+        """Ever fewer positions and banks, and at last the default, with the port left as it is."""
+        design, layout = self._design, Layout(self._design, widest)
+        cycles = max(layout.load_cycles, layout.scan_cycles, layout.decision_cycles)
+        useful = len(design.stencils) // BANK_STENCILS
+        if widest.score_ahead:
+            useful = max(useful, -(-design.a_units // (BANK_UNITS_A_CYCLE * cycles)))
+        banks = min(widest.banks, max(1, useful))
+        # A scan that outruns the other stages would only take logic.
+        scans = (
+            replace(widest, positions=positions + 1, strips=strips + 1, banks=banks)
+            for positions, strips in product(range(layout.positions), range(layout.strips))
+        )
+        shape = next(scan for scan in scans if Layout(design, scan).scan_cycles <= cycles)
+        shapes = [shape]
+        while shape.positions * shape.banks > 1:
+            positions, banks = max(1, shape.positions - 1), max(1, shape.banks // 2)
+            shapes.append(shape := replace(shape, positions=positions, banks=banks))
+        return [*shapes, Geometry(sample_bytes=widest.sample_bytes)]
 
     def _queue_bits(self, shape: Geometry) -> tuple[int, ...]:
         """From the narrowest queue that drains a cell while the next is scanned, downwards."""

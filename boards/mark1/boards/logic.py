@@ -80,6 +80,9 @@ def part_sizes(
     values = len(design.stencils) * value_bits
     word_bits = banks * layout.lanes * design.weight_bits
     band_bits = design.window[0] * layout.band_width * (1 + (layout.sweep_cycles > 1))
+    # Scanners side by side share one more band, which chooses among theirs.
+    bands = layout.strips * 2 - 1
+    beat_bits = 8 * layout.geometry.sample_bytes
     delta_bits = design.r_units * (design.weight_bits + 2) + 6 * design.score_bits
     return {
         "device": 1,
@@ -90,12 +93,13 @@ def part_sizes(
         "maximum bits": values * positions * graded,
         "table bits": len(design.stencils) * positions * _table_bits(design.activation)
         + _table_bits(design.output),
-        "retina bits": design.s_bits * (band_bits / 2 + 2 * design.retina[1]),
+        "retina bits": design.s_bits * (bands * band_bits / 2 + 2 * design.retina[1])
+        + 4 * (beat_bits - 8),
         "banks": banks,
         "queue bits": banks * layout.chunk_units * value_bits,
         "word bits": word_bits,
         "bias bits": design.r_units * design.weight_bits,
-        "score bits": (layout.lanes + 6) * design.score_bits,
+        "score bits": (layout.lanes * (1 + layout.scores_ahead / 2) + 6) * design.score_bits,
         "product bits": word_bits * value_bits * graded,
         "delta bits": delta_bits * (Rule.DELTA in design.rules),
         "memory mux bits": sum(

@@ -57,6 +57,7 @@ class AUnitArray(wiring.Component):
         cooldown = Signal(range(chunks))
         closing = self.views.valid & view.place.closes & may_close
         room = Cat(port.room for port in self.chunks).all()
+        room = delayed(m, room, layout.banks_are_distant, "room", control=True)
         m.d.comb += self.views.ready.eq(may_close | ~view.place.closes)
         m.d.sync += may_close.eq(room & Mux(closing, chunks == 1, cooldown <= 1))
         with m.If(closing):

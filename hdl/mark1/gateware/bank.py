@@ -54,6 +54,9 @@ class WeightBank(wiring.Component):
 
     Bank 0 holds the biases, and treats a picture's `end` as a unit of value 1 with those weights.
     `finished` pulses when the end, or a visit, has left the pipeline.
+
+    In a core that scores ahead, the next picture's units are already waiting behind an end. The
+    bank is then `parked` from the end until `resume`.
     """
 
     def __init__(self, layout: Layout, bank: int, weights: Weights | None, frozen: bool) -> None:
@@ -69,6 +72,7 @@ class WeightBank(wiring.Component):
                 "access": In(access_layout(layout)),
                 "terms": Out(terms_layout(layout)),
                 "finished": Out(1),
+                **({"parked": Out(1), "resume": In(1)} if layout.scores_ahead else {}),
             }
         )
 
@@ -103,17 +107,24 @@ class WeightBank(wiring.Component):
         ]
 
         # Cycle 0: the address.
-        m.d.sync += units.ready.eq(self.scoring | (self.correcting & ~units.ready))
         taken = units.valid & units.ready
-        visited = self.visit & (access.unit >= own.start) & (access.unit < own.stop)
-        visited_bias = self.visit & (access.unit == design.a_units)
+        ended = taken & units.payload.end
+        ready = self.scoring | (self.correcting & ~units.ready)
+        if layout.scores_ahead:
+            m.d.sync += self.parked.eq((self.parked | ended) & ~self.resume)
+            ready = Mux(self.parked, self.resume & self.scoring, ready & ~ended)
+        m.d.sync += units.ready.eq(ready)
+        # An access is steady from the cycle before its visit.
+        distant = layout.banks_are_distant
+        is_own = (access.unit >= own.start) & (access.unit < own.stop)
+        visited = self.visit & delayed(m, is_own, distant, "is_own")
+        visited_bias = self.visit & delayed(m, access.unit == design.a_units, distant, "at_biases")
         address = register(len(read_port.addr), "address")
         with m.If(taken | self.visit):
             unit = Mux(self.visit, access.unit - own.start, units.payload.unit)
             m.d.sync += address.eq(
                 interleaved(unit[: len(units.payload.unit)], layout.words, self.word)
             )
-        ended = taken & units.payload.end
         is_row = self._stages(m, visited | (taken & ~units.payload.end), "is_row")
         is_bias = self._stages(m, (ended | visited_bias) & (self._bank == 0), "is_bias")
         m.d.comb += self.finished.eq(self._stages(m, ended | self.visit, "is_final")[3])
@@ -134,6 +145,12 @@ class WeightBank(wiring.Component):
             steps = [registered(m, s * fetched_value, f"change_{n}") for n, s in enumerate(steps)]
         else:
             m.d.comb += self.terms.eq(row)
+            if distant:
+                # The enable keeps synthesis from merging the banks' copies into one.
+                near = register(self.steps.shape(), "near_steps")
+                with m.If(is_row[1] | is_bias[1]):
+                    m.d.sync += near.eq(self.steps)
+                steps = list(near)
 
         if self._frozen:
             m.d.comb += read_port.addr.eq(address)

@@ -16,9 +16,8 @@ from .ports import STATUS, answer_layout, bus_signature
 from .queue import UnitQueue
 from .r_units import RUnits
 from .registers import Registers
-from .retina import Retina
-from .scanner import Scanner
 from .unpacker import Unpacker
+from .viewer import Viewer
 
 
 class Core(wiring.Component):
@@ -68,8 +67,7 @@ class Core(wiring.Component):
         m = Module()
         layout = self._layout
         m.submodules.unpacker = unpacker = Unpacker(layout)
-        m.submodules.retina = retina = Retina(layout)
-        m.submodules.scanner = scanner = Scanner(layout)
+        m.submodules.viewer = viewer = Viewer(layout)
         m.submodules.a_units = a_units = AUnitArray(layout)
         m.submodules.r_units = r_units = RUnits(layout, self._weights, self._frozen)
         m.submodules.registers = registers = Registers(
@@ -77,10 +75,9 @@ class Core(wiring.Component):
         )
 
         wiring.connect(m, wiring.flipped(self.samples), unpacker.samples)
-        wiring.connect(m, unpacker.rows, retina.rows)
+        wiring.connect(m, unpacker.rows, viewer.rows)
         wiring.connect(m, unpacker.headers, r_units.headers)
-        wiring.connect(m, retina.strips, scanner.strips)
-        wiring.connect(m, scanner.views, a_units.views)
+        wiring.connect(m, viewer.views, a_units.views)
         for bank, (chunks, units) in enumerate(zip(a_units.chunks, r_units.units, strict=True)):
             m.submodules[f"queue_{bank}"] = queue = UnitQueue(layout, bank)
             wiring.connect(m, chunks, queue.chunks)

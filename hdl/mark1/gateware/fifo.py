@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Module, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -54,6 +54,16 @@ class CommitFifo(wiring.Component):
 
         read_out(m, read_port, read, read != committed, self.o)
         return m
+
+
+def unread(m: Module, pointer: Signal, reading: Value, limit: Value) -> Signal:
+    """Whether `pointer` is short of where `limit` was a cycle ago. `reading` moves it on by one.
+
+    Both of its next values are compared a cycle early, which takes the comparison off slow paths.
+    """
+    short = Signal(name="unread")
+    m.d.sync += short.eq(Mux(reading, (pointer + 1)[: len(pointer)] != limit, pointer != limit))
+    return short
 
 
 def read_out(m: Module, port: Any, pointer: Signal, available: Value, items: Any) -> None:

@@ -5,7 +5,7 @@ from operator import or_
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib import stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mark1.spec import Layout
@@ -13,6 +13,7 @@ from mark1.spec import Layout
 from .a_units import chunk_layout
 from .pipeline import interleaved, register, tree
 from .ports import units_signature
+from .skid import Skid
 
 _MOST_PARTS = 4
 """Parts that a stage chooses among. More would not fit a cycle, so stages are chained instead."""
@@ -54,6 +55,8 @@ class UnitLister(wiring.Component):
             parts, part_taken = min(units, _MOST_PARTS), Signal(name=f"part_taken_{stage}")
             piece = self._split(m, stage, piece, parts, taken, part_taken)
             taken, units, stage = part_taken, units // parts, stage + 1
+            if stage == 1 and units > _MOST_PARTS:
+                piece, taken = self._cut_stalls(m, piece, taken)
 
         unit = register(self.units.payload.shape(), "unit")
         m.d.comb += [taken.eq(~self.units.valid | self.units.ready), self.units.payload.eq(unit)]
@@ -65,6 +68,24 @@ class UnitLister(wiring.Component):
                 unit.end.eq(piece.end),
             ]
         return m
+
+    @staticmethod
+    def _cut_stalls(m: Module, piece: _Piece, taken: Signal) -> tuple[_Piece, Signal]:
+        """Buffer `piece`, since a stall could not cross three stages and the queue in one cycle."""
+        fields = {name: len(getattr(piece, name)) for name in ("values", "index", "cell", "end")}
+        m.submodules.skid = skid = Skid(data.StructLayout(fields))
+        held = register(skid.o.payload.shape(), "held")
+        valid = Signal()
+        later_taken = Signal()
+        m.d.comb += [
+            skid.i.valid.eq(piece.valid),
+            skid.i.payload.eq(Cat(getattr(piece, name) for name in fields)),
+            taken.eq(skid.i.ready),
+            skid.o.ready.eq(later_taken),
+        ]
+        with m.If(later_taken):
+            m.d.sync += [valid.eq(skid.o.valid), held.eq(skid.o.payload)]
+        return _Piece(valid, *(held[name] for name in fields)), later_taken
 
     @staticmethod
     def _split(

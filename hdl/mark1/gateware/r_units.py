@@ -12,6 +12,7 @@ from mark1.spec.packets import NO_CLASS_CODE
 from .bank import WeightBank, Weights, access_layout
 from .corrector import Corrector
 from .curves import curve_delay, r_unit_output
+from .lockstep import Lockstep
 from .pipeline import delayed, ram, register, registered
 from .ports import answer_layout, header_layout, score_layout, settings_layout, units_signature
 from .readout import ReadoutUnit
@@ -44,6 +45,9 @@ class RUnits(wiring.Component):
     The next sample starts only when this one's correction is written and its answer is taken, so
     every sample sees every correction before it. `release` pulses once for each sample,
     and `learned` and `mistaken` may follow it.
+
+    In a core that scores ahead, the banks go on to the next picture during the decision. Before a
+    correction or a bus access they rewind, and what they had summed is thrown away.
     """
 
     def __init__(self, layout: Layout, weights: Weights | None, frozen: bool) -> None:
@@ -97,7 +101,17 @@ class RUnits(wiring.Component):
                 scorer.terms[index].eq(bank.terms),
             ]
             banks.append(bank)
-        finished = self._all_finished(m, [bank.finished for bank in banks], scorer.delay)
+        ahead = layout.scores_ahead
+        if ahead:
+            m.submodules.lockstep = lockstep = Lockstep(layout, scorer.delay)
+            m.d.comb += [
+                lockstep.parked.eq(Cat(bank.parked for bank in banks)),
+                lockstep.visit.eq(port.visit),
+                *(bank.resume.eq(lockstep.resume) for bank in banks),
+            ]
+            finished = delayed(m, lockstep.summed, 1, "finished", control=True)
+        else:
+            finished = self._all_finished(m, [bank.finished for bank in banks], scorer.delay)
 
         score = Signal(score_layout(design))
         last_unit = r_unit == design.r_units - 1
@@ -154,6 +168,17 @@ class RUnits(wiring.Component):
         m.d.sync += port.done.eq(port.held & finished)
         m.d.comb += [readout.start.eq(start), scorer.clear.eq(clear)]
         last_word = word == layout.words - 1
+        if ahead:
+            m.d.sync += [
+                lockstep.rewind.eq(0),
+                self.replay.eq(lockstep.rewind),
+                clear.eq(lockstep.summed),
+            ]
+            m.d.comb += lockstep.allow.eq(start)
+
+        def rewind(then: str) -> None:
+            m.d.sync += [scoring.eq(0), lockstep.rewind.eq(1)]
+            m.next = then
 
         def next_word_or_finish() -> None:
             m.d.sync += [word.eq(word + 1), self.release.eq(last_word)]
@@ -164,20 +189,25 @@ class RUnits(wiring.Component):
 
         with m.FSM():
             with m.State("Idle"):
-                m.d.sync += [word.eq(0), lane.eq(0), r_unit.eq(0), clear.eq(1)]
+                m.d.sync += [word.eq(0), lane.eq(0), r_unit.eq(0)]
+                m.d.sync += clear.eq(~scoring if ahead else 1)
                 with m.If(port.hold):
                     m.d.sync += port.held.eq(1)
                     m.next = "Held"
                 with m.Elif(self.headers.valid & ~self.answers.valid):
                     m.d.sync += [start.eq(1), scoring.eq(1)]
                     m.next = "Score"
+                if ahead:
+                    with m.If(port.hold & scoring):
+                        m.d.sync += port.held.eq(0)
+                        rewind("Rewind to hold")
             with m.State("Held"):
                 m.d.sync += [word.eq(port.word), lane.eq(port.lane)]
                 with m.If(~port.hold):
                     m.d.sync += port.held.eq(0)
                     m.next = "Idle"
             with m.State("Score"), m.If(finished):
-                m.d.sync += [scoring.eq(0), emitting.eq(1)]
+                m.d.sync += [scoring.eq(ahead), emitting.eq(1)]
                 m.next = "Emit"
             with m.State("Emit"):
                 m.d.sync += emitting.eq(0)
@@ -196,8 +226,11 @@ class RUnits(wiring.Component):
                 m.next = "Choose word"
             with m.State("Choose word"):
                 with m.If(wanted.bit_select(word, 1)):
-                    m.d.sync += [self.replay.eq(1), correcting.eq(1)]
-                    m.next = "Correct"
+                    if ahead:
+                        rewind("Rewind to correct")
+                    else:
+                        m.d.sync += [self.replay.eq(1), correcting.eq(1)]
+                        m.next = "Correct"
                 with m.Else():
                     next_word_or_finish()
             with m.State("Correct"), m.If(finished):
@@ -205,6 +238,17 @@ class RUnits(wiring.Component):
                 next_word_or_finish()
             with m.State("Release"):
                 m.next = "Idle"
+            if ahead:
+                with m.State("Rewind to hold"), m.If(lockstep.rewound):
+                    m.next = "Idle"
+                with m.State("Rewind to correct"), m.If(lockstep.rewound):
+                    m.d.sync += correcting.eq(1)
+                    m.d.comb += lockstep.allow.eq(1)
+                    m.next = "Correct"
+        if ahead:
+            # The next picture's units must not be corrected.
+            with m.If(lockstep.resume):
+                m.d.sync += correcting.eq(0)
         return m
 
     @staticmethod

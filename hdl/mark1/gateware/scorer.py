@@ -15,7 +15,10 @@ from .pipeline import register, registered, select
 
 class Scorer(wiring.Component):
     """Terms take `delay` cycles to cross the adders that join the banks. `score` is that of the
-    `lane` of the cycle before."""
+    `lane` of the cycle before.
+
+    In a core that scores ahead, `clear` first sets the scores aside, and `score` is one of those.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -43,6 +46,10 @@ class Scorer(wiring.Component):
                 ]
             score = register(self.score.shape(), f"score_{lane}")
             m.d.sync += score.eq(Mux(self.clear, 0, score + terms[0]))
+            if self._layout.scores_ahead:
+                summed, score = score, register(self.score.shape(), f"kept_{lane}")
+                with m.If(self.clear):
+                    m.d.sync += score.eq(summed)
             scores.append(score)
         m.d.comb += self.score.eq(registered(m, select(self.lane, scores), "chosen"))
         return m

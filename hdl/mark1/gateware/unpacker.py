@@ -43,15 +43,13 @@ class Unpacker(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        design, samples, row = self._design, self.samples, self.rows.payload
+        design, row = self._design, self.rows.payload
         m.submodules.headers = headers = CommitFifo(header_layout(design), HEADER_DEPTH)
         wiring.connect(m, headers.o, wiring.flipped(self.headers))
-        wide = self._beat_bytes > 1
-        if wide:
-            # The port's `ready` would otherwise depend on the retina's.
-            m.submodules.skid = skid = Skid(len(samples.payload))
-            wiring.connect(m, wiring.flipped(samples), skid.i)
-            samples = skid.o
+        # The port's `ready` is a register, because whatever feeds the core may lie far from it.
+        m.submodules.skid = skid = Skid(len(self.samples.payload))
+        wiring.connect(m, wiring.flipped(self.samples), skid.i)
+        samples = skid.o
 
         # Beats shift in at the top of `bits`. The header's last beat brings the picture's first
         # `early_bits`. A grain is the most bits that divide those, a beat and a row. `spare` is the
@@ -74,14 +72,13 @@ class Unpacker(wiring.Component):
             row.last.eq(index == design.retina[0] - 1),
             self.rows.valid.eq(whole),
         ]
-        taken = samples.valid & samples.ready
-        with m.If(taken):
+        with m.If(samples.valid & samples.ready):
             m.d.sync += bits.eq(Cat(bits, samples.payload)[beat_bits:])
 
         earlier_beats = register(beat_bits * (header_beats - 1), "earlier_beats")
         header_count = Signal(range(header_beats))
         header = Cat(earlier_beats, samples.payload)
-        receiving = in_picture | (header_count != 0) | (samples.valid if wide else taken)
+        receiving = in_picture | (header_count != 0) | samples.valid
         committing = delayed(m, headers.commit, 1, "committing", control=True)
         m.d.comb += [
             headers.i.payload.eq(header),
@@ -105,7 +102,7 @@ class Unpacker(wiring.Component):
             with m.If(row.last):
                 m.d.comb += headers.commit.eq(1)
                 m.d.sync += [in_picture.eq(0), spare.eq(spare.init), index.eq(0)]
-            if wide:
+            if self._beat_bytes > 1:
                 with m.Elif((row_grains >= beat_grains) | (spare < row_grains)):
                     m.d.comb += samples.ready.eq(1)
                     with m.If(samples.valid):

@@ -12,6 +12,10 @@ HEADER_DEPTH = 16
 REPLY_BUFFER_BYTES = 256
 ARRAY_LATENCY_LIMIT = 20
 """No A-unit array takes more cycles than this to notice that a queue is filling."""
+DECISION_LATENCY = 15
+"""No decision takes fewer cycles than this, besides two for each R-unit."""
+NEARBY_BANKS = 8
+"""More banks than this lie so far apart that a signal to all of them needs a cycle of its own."""
 
 
 def _ceil_div(dividend: int, divisor: int) -> int:
@@ -68,10 +72,41 @@ class Layout:
         return (across - 1) * self.design.stride[1] + self.design.window[1]
 
     @property
+    def strips(self) -> int:
+        """Strips scanned side by side."""
+        return min(self.geometry.strips, self.design.cells[1])
+
+    @property
+    def retina_pictures(self) -> int:
+        """Pictures that a retina holds. Scanners side by side are at work on two at once."""
+        return 2 if self.strips == 1 else 4
+
+    @property
     def scan_cycles(self) -> int:
-        """Cycles to scan a picture, if nothing stalls."""
-        sweeps = self.design.positions[0] * (self.sweep_cycles - 1)
-        return self.design.cells[1] * (self.scanned_rows + sweeps)
+        """Cycles to scan a picture, if nothing stalls, at the stencils or the busiest scanner."""
+        columns = self.design.cells[1]
+        strip = self.scanned_rows + self.design.positions[0] * (self.sweep_cycles - 1)
+        loading = self.design.window[0] - 1
+        return max(columns * (strip - loading), _ceil_div(columns, self.strips) * strip)
+
+    @property
+    def decision_cycles(self) -> int:
+        """The fewest cycles from one decision to the next, however few A-units are active."""
+        return 2 * self.design.r_units + DECISION_LATENCY
+
+    @property
+    def least_cycles(self) -> int:
+        """Cycles a sample if few A-units are active, which the slowest stage sets."""
+        drain = self.cell_chunks * self.design.cell_count
+        return max(self.load_cycles, self.scan_cycles, drain, self.decision_cycles)
+
+    @property
+    def scores_ahead(self) -> bool:
+        return self.geometry.score_ahead and self.words == 1
+
+    @property
+    def banks_are_distant(self) -> bool:
+        return len(self.bank_stencils) > NEARBY_BANKS
 
     @property
     def bank_stencils(self) -> list[range]:
@@ -98,9 +133,11 @@ class Layout:
 
     @property
     def queue_depth(self) -> int:
-        """Entries in a bank's queue: room for two pictures with every unit active."""
+        """Entries in a bank's queue: room for the pictures that the R-units are at work on and for
+        one more, with every unit active."""
         picture = self.cell_chunks * self.design.cell_count
-        return _power_of_two_from(picture + max(picture, self.queue_slack))
+        in_use = picture * (1 + self.scores_ahead)
+        return _power_of_two_from(in_use + max(picture, self.queue_slack))
 
     @property
     def lanes(self) -> int:
@@ -126,16 +163,14 @@ class Layout:
             output_bits = max(1, design.score_bits - design.output.shift)
         memories = [
             ("headers", 8 * header_bytes(design), HEADER_DEPTH),
-            (
-                "pictures",
-                design.retina[1] * design.s_bits,
-                2 * _power_of_two_from(design.retina[0]),
-            ),
             ("outputs", output_bits, design.r_units),
             ("requests", 9, buffer_bytes(design)),
             ("answers", 8 * answer_bytes(design), WINDOW),
             ("replies", 8, REPLY_BUFFER_BYTES),
         ]
+        picture_rows = self.retina_pictures * _power_of_two_from(design.retina[0])
+        for strip in range(self.strips):
+            memories.append((f"pictures_{strip}", design.retina[1] * design.s_bits, picture_rows))
         for bank in range(len(self.bank_stencils)):
             rows = len(self.bank_units(bank)) * self.words
             memories.append((f"queue_{bank}", entry_bits, self.queue_depth))

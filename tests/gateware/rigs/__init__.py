@@ -1,3 +1,10 @@
-from . import axi, device, encoders, store, uart
+from . import axi, device, encoders, store, uart, wide
 
-RIGS = {"device": device, "axi": axi, "uart": uart, "encoders": encoders, "store": store}
+RIGS = {
+    "device": device,
+    "axi": axi,
+    "uart": uart,
+    "encoders": encoders,
+    "store": store,
+    "wide": wide,
+}

@@ -34,8 +34,8 @@ GEOMETRY = Geometry(positions=2, banks=2, words=2, queue_bits=8, sample_bytes=3)
 _QUIET = 3000
 
 
-def wire(m):
-    m.submodules.dut = dut = Device(DESIGN, GEOMETRY)
+def wire(m, geometry=GEOMETRY):
+    m.submodules.dut = dut = Device(DESIGN, geometry)
     return {"rx": dut.rx}, {"tx": dut.tx, "at work": pins(~dut.idle, payload=Cat())}
 
 
@@ -53,7 +53,7 @@ class Line:
         return bytes(data)
 
 
-def _board(rig, stall):
+def open_board(rig, stall):
     rig.stall(stall, "rx", "tx")
     return Board(Link(Line(rig)), DESIGN)
 
@@ -86,7 +86,7 @@ def _trials():
 
 
 def learns_as_the_model(rig):
-    board = _board(rig, stall=10)
+    board = open_board(rig, stall=10)
     assert first_difference(board, _trials()) is None
     assert board.link.errors == 0
 
@@ -106,7 +106,7 @@ def starts_from_its_own_settings_after_any_reset(rig):
 
 def keeps_its_rate(rig):
     """Sparse pictures cost the scan and no more; a correction costs two cycles an active unit."""
-    board, layout = _board(rig, stall=0), Layout(DESIGN, GEOMETRY)
+    board, layout = open_board(rig, stall=0), Layout(DESIGN, GEOMETRY)
     board.classify(np.zeros((50, *DESIGN.retina), np.uint8))
     assert board.counters().busy_cycles <= 50 * (layout.scan_cycles + 4)
 
@@ -160,7 +160,7 @@ def acts_once_and_in_order(rig):
 
 
 def moves_bursts_of_every_kind(rig):
-    link, rng = _board(rig, stall=40).link, np.random.default_rng(0)
+    link, rng = open_board(rig, stall=40).link, np.random.default_rng(0)
     rig.stall(90, "tx")
     for wide, kind in ((False, "i1"), (True, "<i4")):
         weights, address = rng.integers(-8, 8, 200).astype(kind), weight_address(DESIGN, 3, 5)
@@ -178,7 +178,7 @@ def moves_bursts_of_every_kind(rig):
 
 
 def has_no_weights_past_the_last_r_unit(rig):
-    board, beyond = _board(rig, stall=0), weight_address(DESIGN, DESIGN.r_units)
+    board, beyond = open_board(rig, stall=0), weight_address(DESIGN, DESIGN.r_units)
     board.link.exchange([register_write(beyond, 5)])
     assert board.link.exchange(read_requests(beyond, 1)) == [bytes(4)]
     assert not board.read_weights().any()

@@ -65,7 +65,7 @@ class Replier(wiring.Component):
             (len(header) + len(self.answer)) // 8 - 1,
             Mux(has_greeting, len(header) // 8 + len(sizes) - 1, len(header) // 8 - 1),
         )
-        # Bytes go out only every other cycle, which leaves a cycle to register this comparison.
+        # Bytes go out only every other cycle, which leaves a cycle to register what `index` gives.
         at_final = registered(m, index == final_index, "at_final")
         offering = Signal()
 
@@ -74,7 +74,8 @@ class Replier(wiring.Component):
             m.next = "Finish"
 
         m.d.sync += [self.done.eq(0), self.sent_answer.eq(0), offering.eq(0)]
-        m.d.comb += [replies.valid.eq(offering), out.data.eq(select(index, spelled))]
+        byte = registered(m, select(index, spelled), "byte")
+        m.d.comb += [replies.valid.eq(offering), out.data.eq(byte)]
         m.d.comb += out.last.eq(at_final & ~has_data)
         with m.FSM():
             with m.State("Idle"):
