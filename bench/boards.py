@@ -10,7 +10,7 @@ from mark1.boards.estimates import UART_BITS_PER_BYTE
 from mark1.spec import Design, stock_design
 
 from .common import table
-from .runs import accuracies, rtl_run
+from .runs import accuracies, rtl_run, wire_bytes
 
 RATES = (("icebreaker", "mnist"), ("icebreaker", "fashion"), ("ulx3s-85f", "mnist-large"))
 
@@ -49,12 +49,14 @@ def _board_row(board: FpgaBoard, design: Design) -> list[object]:
 def _rate_row(board: FpgaBoard, design: Design) -> list[object]:
     built, geometry = announced_build(design, board), board.geometry(design)
     run = rtl_run(design, geometry)
+    line_rate = built.baud / UART_BITS_PER_BYTE / wire_bytes(design, geometry)
+    sizes = geometry.sample_bytes, geometry.strips, geometry.positions, geometry.banks
     return [
         f"`{board.name}`, `{design.name}`",
-        f"{geometry.positions}, {geometry.banks}, {geometry.words}",
+        ", ".join(map(str, (*sizes, geometry.words))) + ", scoring ahead" * geometry.score_ahead,
         run["epochs"],
         *rate_cells(built, run),
-        f"{built.baud / UART_BITS_PER_BYTE / run['wire_bytes']:,.0f} at {built.baud:,} baud",
+        f"{line_rate:,.0f} at {built.baud:,} baud",
     ]
 
 
@@ -64,7 +66,7 @@ def measure() -> str:
     targets[1:1] = [target for target in rated if target not in targets]
     columns = ["Board", "Design", "Test accuracy", "Logic cells", "Estimate", "Block RAMs"]
     boards = table([*columns, "Clock, MHz", "Routed, MHz"], [_board_row(*t) for t in targets])
-    columns = ["Board, design", "Positions, banks, words", "Epochs"]
+    columns = ["Board, design", "Port bytes, strips, positions, banks, words", "Epochs"]
     rates = table([*columns, "Training", "Classifying", "UART"], [_rate_row(*t) for t in rated])
     return f"""\
 ## Boards
@@ -79,10 +81,10 @@ that `mark1 estimate` gives. "Routed" is the fastest clock that nextpnr's timing
 
 ## Rates of the core
 
-Samples a second, with cycles a sample in brackets. The cycles are counted by the gateware on the
-virtual board, in that board's geometry and fed at full speed: for training over the whole run,
-corrections included, and for classifying over the test set. Each run ended with the golden model's
-weights. The rate is the clock above divided by those cycles.
+Samples a second, with cycles a sample in brackets. The cycles are counted by the core itself in
+Verilator, in that board's geometry and with a beat always waiting at its sample port: for training
+over the whole run, corrections included, and for classifying over the test set. Each run ended with
+the golden model's weights. The rate is the clock above divided by those cycles.
 
 A host cannot feed the core that fast. "UART" is the most that the serial line carries: its baud
 rate divided by the bits that the driver sends for a sample, framing included. The

@@ -17,6 +17,7 @@ from mark1.sim import VirtualBoard
 from mark1.spec import Design, Geometry, cached_folder, design_to_toml, source_hash
 
 from .common import mnist_source
+from .fed_core import FedCore
 
 DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 WIRING_SEEDS = (0, 1, 2)
@@ -84,16 +85,21 @@ class MeteredBoard(VirtualBoard):
         return data
 
 
+def wire_bytes(design: Design, geometry: Geometry) -> float:
+    """The bytes that the driver sends for a sample, framing included."""
+    stream = MeteredBoard(design, geometry)
+    with closing(Board(Link(stream), design)) as board:
+        pictures, sent = encoded_parts(design)[1].pictures[:1000], stream.sent
+        board.classify(pictures)
+        return (stream.sent - sent) / len(pictures)
+
+
 def rtl_run(design: Design, geometry: Geometry) -> dict[str, Any]:
-    """`golden_run` again, on the virtual board. It must end with the same weights."""
+    """`golden_run` again, on a core fed at full speed. It must end with the same weights."""
 
     def work() -> dict[str, Any]:
-        stream = MeteredBoard(design, geometry)
-        with closing(Board(Link(stream), design)) as board:
-            result = _run(board)
-            pictures, sent = encoded_parts(design)[1].pictures[:1000], stream.sent
-            board.classify(pictures)
-            return result | {"wire_bytes": (stream.sent - sent) / len(pictures)}
+        with closing(FedCore(design, geometry)) as core:
+            return _run(core)
 
     result = cached_run([design_to_toml(design), astuple(geometry), source_hash()], work)
     if result["weights"] != golden_run(design)["weights"]:
