@@ -7,6 +7,7 @@ from pathlib import Path
 from mark1.spec import Mark1Error
 
 from .flow import Flow
+from .progress import reporting
 from .toolchain import Announce
 
 SEEDS = 3
@@ -38,11 +39,13 @@ def close_timing(
         clock = flow.pll.mhz
         folder = root / f"{clock:g}MHz"
         announce(f"Synthesising for {clock:g} MHz")
-        flow.synthesise(folder)
+        with reporting(Flow.synthesis_log(folder), announce):
+            flow.synthesise(folder)
         best = 0.0
         for seed in range(1, SEEDS + 1):
             announce(f"Placing and routing for {clock:g} MHz, try {seed} of {SEEDS}")
-            routing = flow.route(folder, seed)
+            with reporting(Flow.route_log(folder, seed), announce):
+                routing = flow.route(folder, seed)
             check_fit(routing.used)
             if routing.error:
                 routing.error.add_note("If the chip is nearly full, lower the design's stencils.")

@@ -67,7 +67,7 @@ class Flow:
 
     def synthesise(self, folder: Path) -> None:
         self.write_sources(folder)
-        toolchain.run(self._synthesise, folder / "yosys.log")
+        toolchain.run(self._synthesise, self.synthesis_log(folder))
 
     def route(self, folder: Path, seed: int) -> Routing:
         """Place and route. Only a result that meets the clock is kept for `pack`."""
@@ -88,6 +88,10 @@ class Flow:
         command = [*self._route[: at - 1], *self._route[at + 1 :], "--pack-only"]
         toolchain.run(command, folder / "nextpnr-pack.log")
         return self._counts(folder / "nextpnr-pack.log")
+
+    @staticmethod
+    def synthesis_log(folder: Path) -> Path:
+        return folder / "yosys.log"
 
     @staticmethod
     def route_log(folder: Path, seed: int) -> Path:
