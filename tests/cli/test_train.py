@@ -129,3 +129,46 @@ def test_a_terminal_gets_a_progress_bar():
         assert process.stdout.read().startswith(b'{"test_accuracy"')
     os.close(ours)
     assert b"/240" in shown and b"corrections" in shown
+
+
+def test_it_says_what_it_understood_and_what_the_score_hides():
+    x = np.random.default_rng(0).random(200).round(4)
+    write_table("t.csv", n=range(200), x=x, kind=["rare"] * 10 + ["usual"] * 190)
+    _, out, err = mark1("train t.csv --on model")
+    introduction = err[: err.index("epoch   1")]
+    for told in ("Label: the column 'kind'", "'rare' (10), 'usual' (190)", "Left out 'n'"):
+        assert told in introduction
+    assert "worst class     0.00% (0 of 2) for 'rare'" in out
+    assert "always guessing 95.00% with 'usual'" in out
+    result = result_of("train t.csv --on model")
+    assert result["classes"] == ["rare", "usual"]
+    assert result["balanced_accuracy"] == pytest.approx(result["test_accuracy"] * 40 / 38 / 2)
+
+
+def test_a_test_part_that_overlaps_the_training_part_gets_a_note(workplace):
+    pictures, labels = (
+        np.concatenate([old[:7], new])
+        for old, new in zip(stripes(300), stripes(20, seed=1), strict=True)
+    )
+    write_idx(workplace / "partly", pictures, labels)
+    assert "7 of the 27 test samples are also" in mark1(f"{TRAIN} --epochs 1 --test partly").err
+    assert "are also" not in mark1(f"{TRAIN} --epochs 1").err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{TRAIN} --epochs 1 --trace {{}}",
+        "report m.mark1 --out {}",
+        "check --design tiny.toml --samples 64 --waves {}",
+        "wire stripes --design tiny.toml --stencils 2 --batches 1 --out {}",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_an_output_replaces_an_earlier_one_and_no_other_file(line):
+    result_of(f"{TRAIN} --epochs 1 --out m.mark1")
+    Path("notes.toml").write_text("mine = true")
+    assert "left alone" in refusal(line.format("notes.toml"))
+    assert Path("notes.toml").read_text() == "mine = true"
+    for _ in range(2):
+        result_of(line.format("new.toml"))

@@ -33,3 +33,17 @@ def test_a_limit_keeps_proportions_and_rare_classes():
 def test_one_sample_a_class_cannot_be_split():
     with pytest.raises(DataError, match="too few"):
         split(dataset([[1], [2]], [0, 1]))
+
+
+@pytest.mark.parametrize("shape", [(3,), (9, 9), (2, 40)], ids=["rows", "images", "signals"])
+def test_copies_stay_on_one_side(shape):
+    samples = np.random.default_rng(0).random((50, *shape))
+    train, test = split(dataset(np.concatenate([samples] * 3), np.arange(150) % 2))
+    assert len(test) == 30
+    assert not set((train.numbers - 1) % 50) & set((test.numbers - 1) % 50)
+
+
+def test_rows_that_repeat_by_chance_are_not_copies():
+    table = np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (20, 1))
+    train, _ = split(dataset(table, table.sum(1) % 2))
+    assert len(np.unique(table[train.numbers - 1], axis=0)) == 4

@@ -1,5 +1,6 @@
 """From labels as users write them to classes."""
 
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -53,10 +54,9 @@ def _label_text(value: object) -> str:
 
 
 def spelling_notes(classes: tuple[str, ...]) -> tuple[str, ...]:
-    """Point out classes that differ only in letter case, or in zeros after the decimal point."""
-    keys = [
-        name.casefold() if class_value(name) == np.inf else class_value(name) for name in classes
-    ]
+    """Point out classes that differ only in case, width, a full stop, or zeros after the point."""
+    words = (unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in classes)
+    keys = [word if class_value(word) == np.inf else class_value(word) for word in words]
     counts = Counter(keys)
     # Single letters differ in case on purpose.
     alike = [name for name, key in zip(classes, keys, strict=True) if name[1:] and counts[key] > 1]
@@ -97,6 +97,11 @@ def check_classes(dataset: Dataset, *, named: bool) -> None:
         raise DataError(
             f"{what} differs in every sample ({listed(classes, 3)}), like an identifier: "
             f"give each sample a class{other}"
+        )
+    if doubted and scattered and count <= MAX_R_UNITS:
+        raise DataError(
+            f"the last column, {column!r}, differs in most rows ({listed(classes, 3)}), unlike a "
+            "label: name the label's column with --label, even if it is this one"
         )
     if count > MAX_R_UNITS:
         raise DataError(

@@ -16,6 +16,7 @@ from mark1.data.derivation.rules import with_rule
 from mark1.data.encode.blocks import encode_all
 from mark1.data.errors import listed
 from mark1.data.inputs import number_range
+from mark1.data.read.loading import inputs_like
 from mark1.models.model_file import Model, Origin
 from mark1.models.progress import Progress
 from mark1.models.recipe import Recipe
@@ -107,6 +108,11 @@ def prepare(
         )
         notes += [f"In {test}: {note}" for note in test_data.notes]
         notes += ["Left out the data's own test part, since --test is given."] * bool(dataset.test)
+    elif dataset.test is not None and test_data is not None:
+        # The data's own test part is framed as `predict` would frame it.
+        inputs, _, more, _ = inputs_like(test_data.inputs, setup.encoder)
+        test_data = replace(test_data, inputs=inputs)
+        notes += [f"In the test part: {note}" for note in more]
     test_data = test_data and data.limit(test_data, recipe.limit, recipe.seed)
     parts = [
         part

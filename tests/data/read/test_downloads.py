@@ -67,3 +67,11 @@ def test_offline_the_message_says_where_to_put_the_files(server, tmp_path):
     for name, packed in server.files.items():
         (folder / name).write_bytes(packed)
     assert len(load("mnist")) == 12
+
+
+def test_a_damaged_file_in_the_cache_is_fetched_again(server, tmp_path):
+    expected = load("mnist").sha256()
+    (tmp_path / "data/mnist" / FILES[0]).write_bytes(server.files[FILES[0]][:100])
+    server.requests.clear()
+    assert load("mnist").sha256() == expected
+    assert [path for path in server.requests if "good" in path] == [f"/good/{FILES[0]}"]

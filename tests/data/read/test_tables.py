@@ -23,16 +23,6 @@ def csv(rows, separator=","):
 CLEAN = csv([HEADER, *ROWS])
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(text, name="birds.csv"):
-        path = tmp_path / name
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return path
-
-    return write
-
-
 def test_numbers_categories_gaps_and_labels_are_read(write):
     data = load(write(CLEAN))
     length, mass, site = data.inputs.columns
@@ -63,6 +53,10 @@ SAVED_AS = {
     "units": csv([HEADER, *([f"{row[0]} cm", *row[1:]] for row in ROWS)]),
     "no header": csv(ROWS),
     "header twice": csv([HEADER, *ROWS[:3], HEADER, *ROWS[3:]]),
+    "semicolons at the ends": CLEAN.replace("\n", ";\n"),
+    "serial monitor": "".join(f"09:15:00.020 -> {line}\n" for line in CLEAN.splitlines()),
+    "named readings": csv([HEADER, *([f"x:{row[0]}", *row[1:]] for row in ROWS)]),
+    "totals with a label": CLEAN + "18.875,7051.5,,all\n",
     "totals": CLEAN + "Total,7051.5,,\n",
 }
 
@@ -112,6 +106,30 @@ def test_the_user_is_told_of_unlabelled_rows_and_near_spellings(write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (
+            'x,s,y\n1,",a\n2,b,b\n3,",a\n4,b,b\n',
+            "line 2 has a quote that joins the rows up to line 4",
+        ),
+        ("x;y\n3.077;a\n441;b\n", "'3.077', whose point may mark decimals or thousands"),
+        ("x,y\n1.5 kg,a\n200 g,b\n2.5 kg,a\n", "'1.5 kg', and another cell '200 g'|'200 g', and"),
+        ("x,y\n15%,a\n20,b\n", "'15%', and another cell '20'"),
+        ("x,y\n01/02/2024,a\n03/02/2024,b\n", "line 2.*day may come first or second"),
+        (
+            csv([["x", "y"], *([f"<0.{n}" if n % 3 == 2 else n / 7, n % 2] for n in range(30))]),
+            "line 4.*'<0.2'",
+        ),
+        (
+            csv([["x", "y"], *([n % 7, n % 12 / 100] for n in range(60))]),
+            "'y', looks like readings",
+        ),
+        (
+            csv([["x", "y"], *([n % 7, f"w{n % 25}"] for n in range(30))]),
+            "'y', differs in most rows",
+        ),
+        (
+            csv([["x", "z", "y"], *([f"[{n}] {n / 4}", n % 3, n % 2] for n in range(30))]),
+            "join some text",
+        ),
         ("", "is empty"),
         (csv([HEADER]), "no rows"),
         ("a\n1\n2\n", "only one column"),
@@ -219,3 +237,54 @@ def test_a_test_file_takes_the_training_classes(write, trained):
     assert (test.classes, test.labels.tolist()) == (data.classes, [2])
     with pytest.raises(DataError, match=r"lacks \('owl'"):
         load_like(write(CLEAN.replace("robin", "owl")), encoder, data.classes)
+
+
+@pytest.mark.parametrize(
+    "labels", [("3.1", "3.10", "3.2"), ("Cl", "K", "Na"), ("APAC", "EU", "NA")]
+)
+def test_every_class_survives_as_it_was_spelled(write, labels):
+    data = load(write([["x", "y"], *([n % 5, labels[n % 3]] for n in range(9))]))
+    assert (data.classes, data.labels.tolist()) == (labels, [0, 1, 2] * 3)
+
+
+def test_what_is_merged_or_left_out_is_told(write):
+    text = "Birds\n\nx,z,y\n1,1,9\n2,1,9.0\nx,z,y\n3,1,8\n4,1,?\n5,1,8\n6,1,Total\n"
+    data = load(write(text))
+    assert (len(data), data.classes) == (4, ("8", "9"))
+    for told in ("1 title line", "repeat the header", "no label ('?')", "totals", "'9.0'"):
+        assert told in " ".join(data.notes)
+
+
+@pytest.mark.parametrize("header", [["minutes", "genres", "y"], None])
+def test_a_separator_inside_every_cell_does_not_beat_the_real_one(write, header):
+    rows = [[90 + n, "war|drama", "ab"[n % 2]] for n in range(8)]
+    data = load(write([header, *rows] if header else rows))
+    assert data.inputs.columns[1].tolist() == ["war|drama"] * 8
+
+
+@pytest.mark.parametrize("header", ["2019,2020,y", "2020,2010,y", "2024-01-31,2024-02-29,y"])
+def test_years_and_dates_can_head_columns(write, header):
+    data = load(write(header + "\n" + "1.5,0.5,a\n2.5,0.25,b\n" * 5))
+    assert (len(data), data.classes) == (10, ("a", "b"))
+
+
+def test_a_rare_first_class_is_no_header(write):
+    assert len(load(write("2,0.4,rare\n" + "1.5,0.5,a\n2.5,0.25,b\n" * 5))) == 11
+
+
+def test_a_cell_may_hold_lines_of_text(write):
+    data = load(write('x,note,y\n1,"one, two\nthree, four, five",a\n2,six,b\n'))
+    assert data.inputs.columns[1].tolist() == ["one, two three, four, five", "six"]
+
+
+def test_formulas_without_saved_values_and_other_sheets_are_told(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet("More")):
+        for row in [HEADER, *ROWS]:
+            sheet.append([None if cell == "" else cell for cell in row])
+    book.save(path := tmp_path / "birds.xlsx")
+    assert "left out 'More'" in load(path).notes[0]
+    book.active["B3"] = "=A3*2"
+    book.save(path)
+    with pytest.raises(DataError, match="cell B3 has a formula whose value was never saved"):
+        load(path)

@@ -271,3 +271,14 @@ def test_a_stream_of_frames_keeps_its_columns_and_never_learns_from_the_id():
     renumbered = frame.assign(id=frame["id"].to_numpy()[::-1])
     assert np.ptp(live.decision_function(frame)) > 0
     assert (live.decision_function(renumbered) == live.decision_function(frame)).all()
+
+
+def test_a_frames_clock_is_asked_about_and_settled_by_a_parameter():
+    y = np.repeat([0, 1], 30)
+    frame = pd.DataFrame({"t": 5000 + 20 * np.arange(60), "x": np.random.default_rng(0).random(60)})
+    with pytest.raises(ValueError, match="--ignore t"):
+        PerceptronClassifier(on="model").fit(frame, y)
+    assert PerceptronClassifier(on="model", use=["t"]).fit(frame, y).score(frame, y) == 1
+    with pytest.warns(UserWarning, match="Left out 't'"):
+        linear = PerceptronClassifier("single-layer", on="model", ignore=["t"]).fit(frame, y)
+    assert linear.coef_[0, 0] == 0 != linear.coef_[0, 1]

@@ -34,7 +34,7 @@ from .sizing import (
     thinned,
 )
 
-_SAMPLES = 600
+_SAMPLES, _PLACEMENT_SAMPLES = 600, 5000
 _FRAME = (28, 28)
 _PHOTO_PLANES = 8
 _DIGITS_WHITE = 16
@@ -72,7 +72,7 @@ def derive_images(train: Dataset, fits: Fits | None) -> tuple[Design, ImageEncod
 
 def fit_images(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
     """The encoder that puts images, or a table of their pixels, on a design's retina."""
-    encoder, sample = _fit_frames(train, design), limit(train, _SAMPLES).inputs
+    encoder, sample = _fit_frames(train, design), limit(train, _PLACEMENT_SAMPLES).inputs
     if encoder.framing in (Framing.INK, Framing.POLARITY):
         # Silhouettes may be dark, and strokes are measured clear of the paper's shading.
         level = 32 if design.input.figures is Figures.SILHOUETTES else 127

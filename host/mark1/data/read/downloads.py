@@ -1,5 +1,6 @@
 """Public data sets, downloaded once into the cache and checked."""
 
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -48,14 +49,22 @@ DOWNLOADS = {
 }
 
 
-def download(name: str, announce: Callable[[str], object] = lambda _: None) -> Path:
-    """The cache's folder of a data set. Files that are there already are taken as they are."""
+def download(
+    name: str, announce: Callable[[str], object] = lambda _: None, *, repair: bool = False
+) -> Path:
+    """The cache's folder of a data set.
+
+    Files that are there already are taken as they are, since the user may have packed them anew.
+    To `repair` it, those with another checksum are fetched again.
+    """
     folder = cache_root() / "data" / name
     mirrors, md5s = DOWNLOADS[name]
     for file, md5 in zip(FILES, md5s, strict=True):
-        if not (folder / file).exists() and not (folder / file).with_suffix("").exists():
+        packed = folder / file
+        damaged = repair and packed.exists() and hashlib.md5(packed.read_bytes()).hexdigest() != md5
+        if damaged or not (packed.exists() or packed.with_suffix("").exists()):
             announce(f"Downloading {file} of {name} to {folder}")
-            if failure := _retrieve(mirrors, md5, folder / file):
+            if failure := _retrieve(mirrors, md5, packed):
                 raise DataError(
                     f"cannot download {name} ({failure}). Fetch {', '.join(FILES)} from "
                     f"{mirrors[0]} on another machine and put them in {folder}, or give the "

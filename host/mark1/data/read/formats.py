@@ -1,6 +1,7 @@
 """Which reader takes what the user names."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -49,6 +50,10 @@ def read_parts(
     named = isinstance(source, str) and source in DOWNLOADS
     path = download(str(source), announce) if named else Path(source).expanduser()
     try:
+        if named:
+            with suppress(DataError):
+                return _read_path(path, labelled, label, kind, schema)
+            download(str(source), announce, repair=True)
         return _read_path(path, labelled, label, kind, schema)
     except OSError as error:
         raise DataError(

@@ -81,17 +81,17 @@ def _in_a_table(column: Column, cells: Array, classes: Array | None) -> _Verdict
     counts_rows = packed and 0 <= values[0] <= 1 and np.median(steps) == 1 and steps.min() > 0
     if whole and unique and (counts_rows or _ID_NAME.search(column.name)):
         return Role.UNUSED, "an identifier, which numbers the rows"
-    # Days are as likely to be a calendar as a clock, unless the file follows them.
-    serial = packed and (whole or (column.holds is Holds.DATES and (distinct % _DAY).any()))
+    serial = packed and whole
+    instants = unique and _are_instants(column, distinct)
     moves = np.sign(steps[steps != 0])
     against = min((moves > 0).sum(), (moves < 0).sum())
     restarts = against * _RUN <= len(moves) and 4 * len(distinct) > len(values)
     in_order = len(distinct) >= _MIN_ROWS - 2 and (not against or restarts)
-    if not (in_order or serial):
+    if not (in_order or serial or instants):
         return None
     if classes is not None and _foretells(values, classes[filled]):
-        sign = "follow the order of the rows" if in_order else "are evenly spaced and never repeat"
-        raise _question(column, sign)
+        sign = "are times" if instants else "are evenly spaced and never repeat"
+        raise _question(column, "follow the order of the rows" if in_order else sign)
     return (Role.UNUSED, "an identifier or a clock, evenly spaced") if serial else None
 
 
@@ -103,15 +103,29 @@ def _in_a_log(column: Column, cells: Array, classes: Array | None, run: int) -> 
         return Role.RECORDING if lasting else Role.UNUSED, "words, which are no readings"
     filled = np.isfinite(cells)
     steps = np.diff(cells[filled])
-    rises, falls = np.flatnonzero(steps > 0), np.count_nonzero(steps < 0)
-    if len(rises) < 2 or falls * run > len(rises) + falls:
-        return None
-    ticking = len(rises) >= _MIN_ROWS and _is_steady(steps[rises]) and _is_steady(np.diff(rises))
-    if ticking or len(rises) == len(steps):
-        return Role.CLOCK, "a clock or a counter"
-    if classes is not None and _foretells(cells[filled], classes[filled]):
-        raise _question(column, "only rise")
+    rises, falls = np.flatnonzero(steps > 0), int(np.count_nonzero(steps < 0))
+    moves = len(rises) + falls
+    one_way = moves > 0 and min(len(rises), falls) * run <= moves
+    if one_way and len(rises) > max(falls, 1):
+        steady = _is_steady(steps[rises]) and _is_steady(np.diff(rises))
+        if len(rises) == len(steps) or (steady and len(rises) >= _MIN_ROWS):
+            return Role.CLOCK, "a clock or a counter"
+    # The number of a person or a recording holds for long, and never comes back.
+    numbering = 0 < moves * run <= len(steps) and len(np.unique(cells[filled])) == moves + 1
+    if (
+        (one_way or numbering)
+        and classes is not None
+        and _foretells(cells[filled], classes[filled])
+    ):
+        raise _question(column, "follow the order of the rows")
     return None
+
+
+def _are_instants(column: Column, distinct: Array) -> bool:
+    """Dates with times, or what could be a recent Unix time in seconds or a finer unit."""
+    if column.holds is Holds.DATES:
+        return bool(distinct[0] > _DAY and (distinct % _DAY).any())
+    return any(1e9 * k < distinct[0] and distinct[-1] < 2.2e9 * k for k in (1, 1e3, 1e6, 1e9))
 
 
 def _is_packed(distinct: Array) -> bool:
