@@ -67,8 +67,8 @@ UCI repository.
 {table(header, lines)}
 
 Against the forest, mark1 is {np.mean(gaps):+.1f} points on average and {min(gaps):+.1f} at worst.
-mark1's tests of the columns come from [trees that the host fits](designs.md#tables) to each training
-fold; only the weights are learned on the chip.
+mark1's tests of the columns come from [trees that the host fits](designs.md#tables) to each
+training fold; only the weights are learned on the chip.
 The method was tuned on other public tables, on wine and breast cancer, and on other draws of such
 clusters.
 """

@@ -172,3 +172,9 @@ def test_an_output_replaces_an_earlier_one_and_no_other_file(line):
     assert Path("notes.toml").read_text() == "mine = true"
     for _ in range(2):
         result_of(line.format("new.toml"))
+
+
+def test_groups_that_are_in_both_files_get_a_note():
+    for name, people in ("a.csv", ["ann", "bo"]), ("b.csv", ["bo", "cy"]):
+        write_table(name, who=people * 2, x=[1, 2, 3, 4], y=list("ppqq"))
+    assert "training has too: 'bo'." in mark1("train a.csv --group who --test b.csv --on model").err

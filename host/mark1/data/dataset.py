@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import DataError, listed
-from .inputs import Inputs, Rows
+from .inputs import Array, Inputs, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Dataset:
     """What the user should be told about how the data was read."""
     targets: NDArray[np.float64] | None = None
     """For a regression, whose samples are all of one class: each one's value."""
-    groups: Rows | None = None
+    groups: Array | None = None
     """Each sample's group, such as its person. A split keeps a group on one side."""
 
     def __post_init__(self) -> None:
@@ -75,7 +75,7 @@ class Dataset:
 
 def class_value(name: str) -> float:
     """The number that a label spells, or infinity for a word, so that words sort last."""
-    whole, _, fraction = name.removeprefix("-").partition(".")
+    whole, _, fraction = name.removeprefix("-").removeprefix("+").partition(".")
     # Codes such as 007, or too long for a float, are words.
     if (whole + fraction).isdecimal() and len(name) < 16 and (whole == "0" or whole[:1] != "0"):
         return float(name)

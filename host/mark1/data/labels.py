@@ -38,7 +38,7 @@ def labelled(inputs: Inputs, labels: Array) -> Dataset:
     numbers = {key: number for number, key in enumerate(sorted(spelling))}
     mapping = np.array([numbers[key] for key in keys], np.int64)
     merged = [name for key, name in zip(keys, names, strict=True) if name != spelling[key]]
-    note = f"Read the labels {listed(merged)} as the same whole numbers without decimals."
+    note = f"Read the labels {listed(merged)} as the same numbers, spelled plainly."
     classes = tuple(spelling[key] for key in numbers)
     return Dataset(inputs, mapping[index], classes, notes=(note,) if merged else ())
 

@@ -7,7 +7,7 @@ import numpy as np
 from .copies import originals
 from .dataset import Dataset
 from .errors import DataError
-from .inputs import Array, Rows, Signals
+from .inputs import Array, Rows, Signals, numbered
 
 TEST_SHARE = 0.2
 
@@ -126,7 +126,8 @@ def _joined(groups: Array, firsts: Array) -> Array:
     """The first sample of each one's group, where groups that share a copy count as one."""
     from scipy.sparse import coo_array, csgraph
 
-    count = int(groups.max()) + 1
+    names, groups = numbered(groups)
+    count = len(names)
     links = coo_array((np.ones(len(groups), np.bool_), (groups, groups[firsts])), (count, count))
     joined = csgraph.connected_components(links, directed=False)[1][groups]
     _, starts, index = np.unique(joined, return_index=True, return_inverse=True)

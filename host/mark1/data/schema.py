@@ -64,6 +64,8 @@ class Schema:
     """For a log: the rows in a window, and from the start of one to the next."""
     series: bool = False
     """Whether each row is one signal."""
+    group: str | None = None
+    """The name of the column that says which person or recording a row is from."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -145,6 +145,9 @@ def _test_notes(train: Dataset, test: Dataset) -> list[str]:
             f"{shared:,} of the {len(test):,} test samples are also in the training part. If they "
             "are copies, the score is too high."
         )
+    if train.groups is not None and test.groups is not None:
+        both = sorted((set(train.groups) & set(test.groups)) - {""})
+        notes += [f"The test part has groups that training has too: {listed(both)}."] * bool(both)
     if untested := [train.classes[n] for n in np.setdiff1d(train.labels, test.labels)]:
         notes.append(f"The test part has no sample of {listed(untested)}, so the score omits them.")
     return notes

@@ -51,6 +51,7 @@ def carried_on(saved: Model, untrained: Model) -> Model:
     if now.data_sha256 != first.data_sha256:
         raise Mark1Error(
             f"this is not the data that the run started with ({first.data}), or it has changed "
-            "since: give that data, or start afresh without --resume"
+            "since, or an earlier mark1 read or split it differently: "
+            "give that data, or start afresh without --resume"
         )
     return replace(untrained, progress=saved.progress)

@@ -104,3 +104,9 @@ def test_a_data_frame_is_read_as_its_file_is(tmp_path):
 def test_a_frames_cells_are_spelled_as_a_files_are():
     frame = pd.DataFrame({"price": ["$12.50", "$1,200.00", None], "mass": ["2 kg", "3 kg", "?"]})
     np.testing.assert_array_equal(as_inputs(frame).columns, [[12.5, 1200, np.nan], [2, 3, np.nan]])
+
+
+def test_a_frames_types_are_honoured():
+    zips = pd.Categorical([*map(str, range(90210, 90230)), "other"] * 2)
+    table = as_inputs(pd.DataFrame({"zip": zips, "wait": pd.to_timedelta([1.5, -640] * 21, "s")}))
+    assert (table.columns[0][0], table.columns[1][:2].tolist()) == ("90210", [1.5, -640])

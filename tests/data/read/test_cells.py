@@ -80,10 +80,20 @@ def test_a_date_is_a_quantity_however_it_is_spelled(predicting, cell):
 
 
 @pytest.mark.parametrize(
-    "cells", [["1.2.10", "1.3.0"], ["May", "June"], ["1st", "2nd"], ["3-5", "6-9"]]
+    "cells",
+    [
+        ["1.2.10", "1.3.0"],
+        ["May", "June"],
+        ["1st", "2nd"],
+        ["3-5", "6-9"],
+        ["007", "07", "7", "w"],
+        [f"{n}{'BC'[n % 2]}" for n in range(10, 21)],
+        [f"20{n:02}-{n + 1:02}" for n in range(8, 19)],
+        [*map(str, range(500, 507)), "C507", "C508", "C509", "C510"],
+    ],
 )
 def test_words_that_are_somewhat_like_dates_or_numbers_stay_categories(predicting, cells):
-    assert predicting(cells, *cells) == (cells, "")
+    assert predicting(cells * 2, *cells) == (cells, "")
 
 
 def test_letter_case_is_matched_and_what_is_new_is_counted(predicting):
@@ -95,3 +105,9 @@ def test_letter_case_is_matched_and_what_is_new_is_counted(predicting):
 
 def test_categories_that_differed_in_case_in_training_stay_apart(predicting):
     assert predicting(["Aa", "AA", "aa", "Aa"], "aa", "AA")[0] == ["aa", "AA"]
+
+
+def test_a_point_in_a_file_of_commas_is_not_taken_for_thousands(write):
+    encoder = derive(load(write("w;z;y\n1,25;3;a\n2,5;4;b\n")))[1]
+    with pytest.raises(DataError, match=r"'1\.250', which reads differently"):
+        load_inputs(write("w,z\n1.250,3\n"), encoder)

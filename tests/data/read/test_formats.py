@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mark1.data import DataError, derive, load, load_inputs
+from mark1.data import DataError, derive, load, load_inputs, split
 from tests.data.support import dataset, drawing, idx_bytes, idx_set
 
 
@@ -20,7 +20,13 @@ def images(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("train", "test"), [("training_set", "test_set"), ("all/seg_train", "all/Validation")]
+    ("train", "test"),
+    [
+        ("training_set", "test_set"),
+        ("all/seg_train", "all/Validation"),
+        ("TrainImages", "TestImages"),
+        ("a_train/a_train", "a_test/a_test"),
+    ],
 )
 def test_parts_are_found_under_their_usual_names(images, train, test):
     data = images(f"{train}/cat", f"{train}/dog", f"{test}/dog")
@@ -120,10 +126,10 @@ def test_each_log_in_a_class_folder_is_a_recording(write, tmp_path):
 )
 def test_tables_in_a_folder_that_may_not_be_classes_are_asked_about(write, tmp_path, names, cause):
     for name in names:
-        write("x,y\n1,a\n2,b\n", f"parts/{name}.csv")
+        write("x,y\n" + "1,0\n2,1\n" * 3, f"parts/{name}.csv")
     with pytest.raises(DataError, match=cause):
         load(tmp_path / "parts")
-    assert load(tmp_path / "parts", label="y").classes == ("a", "b")
+    assert load(tmp_path / "parts", label="y").classes == ("0", "1")
 
 
 def test_libsvm_files_keep_their_columns_and_labels(write):
@@ -155,3 +161,10 @@ def test_rows_that_are_curves_can_be_read_as_signals_and_the_user_is_told_how(tm
     assert (load_inputs(path, derive(data)[1]).values == data.inputs.values).all()
     np.savez(path, X=random.random((20, 40)), y=np.arange(20) % 2)
     assert load(path).notes == ()
+
+
+def test_a_classs_files_are_split_whole(write, tmp_path):
+    for number in range(10):
+        write([["x"], *([number + n / 10] for n in range(5))], f"all/{number % 2}/{number}.csv")
+    train, test = (part.inputs.columns[0] // 1 for part in split(load(tmp_path / "all")))
+    assert len(test) == 10 and not set(train) & set(test)

@@ -44,8 +44,20 @@ def test_row_numbers_are_left_out_even_by_a_design_that_takes_every_number(by_cl
         (ROWS // 4, ROWS),
         (np.where(ROWS < 60, 9000 + 20 * ROWS, 20 * ROWS), ROWS),
         ([f"2024-01-01 {n // 60:02}:{n % 60:02}:00" for n in ROWS], SHUFFLED),
+        ([f"09:{n * n // 240:02}:{n % 60:02}" for n in ROWS], SHUFFLED),
+        (ROWS + ROWS // 40 * 60, SHUFFLED),
     ],
-    ids=["clock", "shuffled clock", "packed", "falling", "batches", "restarting", "times"],
+    ids=[
+        "clock",
+        "shuffled clock",
+        "packed",
+        "falling",
+        "batches",
+        "restarting",
+        "times",
+        "of day",
+        "blocks",
+    ],
 )
 def test_a_column_that_may_give_the_label_away_is_asked_about(by_class, cells, order):
     with pytest.raises(DataError, match=r"foretell the label.*--ignore c.*--use c"):
@@ -64,17 +76,39 @@ def test_an_ordinary_measurement_is_kept_however_well_it_foretells(by_class):
         np.where(ROWS < 60, 9000 + 20 * ROWS, 20 * ROWS - 1200),
         ROWS // 4,
         [f"12:{n // 60:02}:{n % 60:02}.5" for n in ROWS],
+        [f"03/05/2024 1:{n // 60:02}:{n % 60:02} PM" for n in ROWS],
+        9000 - 20 * ROWS,
+        [f"2024-01-01 00:00:{0.2 * n + 0.3 * (n % 3 == 0):06.3f}" for n in ROWS],
     ],
-    ids=["restarting", "coarse", "time of day"],
+    ids=["restarting", "coarse", "time of day", "unclear day", "newest first", "jittery"],
 )
 def test_a_logs_clock_is_no_channel_whatever_its_name(by_class, clock):
     data = by_class(clock, window=20)
     assert data.inputs.values[:, 0].ravel().tolist() == NOISE.tolist()
 
 
-def test_a_log_asks_about_a_number_for_each_person(by_class):
-    with pytest.raises(DataError, match="--ignore c"):
-        by_class(7 - ROWS // 60, window=20)
+@pytest.mark.parametrize(
+    "cells",
+    [7 - ROWS // 60, 20 * ROWS + 30 * (ROWS % 3 == 0), 990 + ROWS // 8 / 10],
+    ids=["person", "jittery clock", "slow sensor"],
+)
+def test_a_log_asks_about_a_column_that_follows_its_rows(by_class, cells):
+    with pytest.raises(DataError, match=r"--ignore c.*--use c.*--group c"):
+        by_class(cells, window=20)
+
+
+def test_a_table_that_is_sorted_by_a_coarse_measurement_is_not_asked_about(by_class):
+    assert inputs(by_class(ROWS // 4 / 10)) == ["c", "noise"]
+
+
+def test_groups_that_take_turns_in_a_log_get_windows_of_their_own(by_class):
+    data = by_class(ROWS % 2, group="c", window=30)
+    assert data.inputs.values[0, 0].tolist() == NOISE[:60:2].tolist()
+
+
+def test_a_row_without_its_group_is_refused(by_class):
+    with pytest.raises(DataError, match="line 3 has no 'c', which --group needs"):
+        by_class(["" if n % 10 else n for n in ROWS], group="c")
 
 
 @pytest.mark.parametrize(

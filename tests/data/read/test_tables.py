@@ -288,3 +288,14 @@ def test_formulas_without_saved_values_and_other_sheets_are_told(tmp_path):
     book.save(path)
     with pytest.raises(DataError, match="cell B3 has a formula whose value was never saved"):
         load(path)
+
+
+def test_rising_numbers_after_a_word_are_no_header(write):
+    text = "red,0.1,5.2,9.9,a\nblue,0.3,4.1,9.1,b\nblue,0.2,6.5,10.5,b\n"
+    data = load(write(text))
+    assert len(data) == len(load_inputs(write(text), derive(data)[1])) == 3
+
+
+def test_subtotals_are_left_out_and_a_plus_sign_makes_no_class(write):
+    data = load(write("x,y\n1,+1\n2,1\n3,Total\n4,-1\n4,Total\n"))
+    assert (data.classes, data.labels.tolist()) == (("-1", "1"), [1, 1, 0])

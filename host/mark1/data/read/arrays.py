@@ -97,7 +97,10 @@ def _frame_table(frame: Any) -> RawTable:
     if len(set(names)) < len(names):
         raise DataError("the data frame has two columns of one name: rename one")
     named = all(isinstance(name, str) for name in frame.columns)
-    return _table(names, columns, named)
+    table = _table(names, columns, named)
+    for cells, name in zip(table.columns, frame.columns, strict=True):
+        cells.categorical = str(frame[name].dtype).lower().startswith("categor")
+    return table
 
 
 def _table(names: tuple[str, ...], columns: list[Array], named: bool) -> RawTable:
@@ -106,7 +109,9 @@ def _table(names: tuple[str, ...], columns: list[Array], named: bool) -> RawTabl
             raise DataError("complex numbers cannot be inputs: give their parts as columns")
         if values.dtype.kind in "biuf":
             return values.astype(np.float64, copy=False)
-        cells = values.astype(str) if values.dtype.kind in "SMm" else values
+        if values.dtype.kind == "m":
+            return values / np.timedelta64(1, "s")
+        cells = values.astype(str) if values.dtype.kind in "SM" else values
         return np.array([cell_text(cell).strip() for cell in cells.tolist()], TEXT)
 
     cells = (

@@ -17,7 +17,7 @@ import numpy as np
 
 from ..errors import DataError, listed
 from ..inputs import Array, number_text
-from ..schema import Column, Holds
+from ..schema import Column, Holds, Role
 from .dates import ORDERS, read_date
 from .numbers import CURRENCIES, MARKS, MISSING, TRUTHS, Reading, is_blank, read_number
 
@@ -25,6 +25,9 @@ TEXT = np.dtypes.StringDType()
 _GLANCE = 200
 _FEW = 10
 """Up to this many distinct whole numbers among words are categories, as in 1, 2, 3, "more"."""
+
+_CODE_SUFFIX = re.compile(r"[A-Z]|st|nd|rd|th")
+"""Several of these make seats such as 10B, or ranks, and not quantities in several units."""
 
 _Readings = dict[str, Reading | None]
 
@@ -40,7 +43,8 @@ def category(cell: str) -> str:
         return ""
     if cell.lower() in TRUTHS:
         return number_text(TRUTHS[cell.lower()])
-    return number_text(float(cell)) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell) else tidy(cell)
+    # A data frame writes 7.0 for the 7 of a column with gaps.
+    return tidy(re.sub(r"^(-?\d+)\.0+$", r"\1", cell))
 
 
 @dataclass
@@ -51,6 +55,8 @@ class Cells:
     raw: Array
     where: Callable[[int], str]
     """Names a row in a message."""
+    categorical: bool = False
+    """Whether a data frame's type says so."""
 
     def settle(self, file_marks: set[int]) -> Column:
         """How to read this column of the training data. The file proves `file_marks`."""
@@ -58,7 +64,7 @@ class Cells:
         numbers = Column(self.name, convention=_only(shown, MARKS), units=("",))
         if self._plain is not None:
             return numbers
-        if not self._is_prose:
+        if not (self._is_prose or self.categorical):
             if _are_quantities(self._dates):
                 return Column(
                     self.name, Holds.DATES, convention=_only(_proven(self._dates), ORDERS)
@@ -92,7 +98,8 @@ class Cells:
         if self.raw.dtype != TEXT:
             return set()
         if self._plain is not None:
-            return _proven({cell: read_number(cell) for cell in self.raw[:_GLANCE].tolist()})
+            readings = (read_number(cell) for cell in self.raw[:_GLANCE].tolist() if "." in cell)
+            return {0} if any(r and r.only_convention == 0 for r in readings) else set()
         return set() if self._is_prose or None in self._numbers.values() else _proven(self._numbers)
 
     @cached_property
@@ -147,7 +154,8 @@ class Cells:
         numbers = [reading for reading in readings.values() if reading]
         signs = {"", "%", *CURRENCIES}
         worded = Counter(reading.unit for reading in numbers if reading.unit not in signs)
-        few = len(worded) == 1 or (len(worded) <= 4 and _are_measured(numbers))
+        codes = all(_CODE_SUFFIX.fullmatch(unit) for unit in worded)
+        few = len(worded) == 1 or (len(worded) <= 4 and _are_measured(numbers) and not codes)
         if few and 2 * worded.total() > len(numbers):
             return readings
         return {cell: r if r and r.unit in signs else None for cell, r in readings.items()}
@@ -190,7 +198,7 @@ class Cells:
             )
         convention = names.index(column.convention) if column.convention in names else 0
         for cell, reading in readings.items():
-            if reading and reading.is_ambiguous:
+            if reading and reading.is_ambiguous and column.role is Role.INPUT:
                 if column.convention is None and (names is ORDERS or "," in cell or 1 in shown):
                     self.refuse_as_ambiguous(cell, column.holds)
                 if 1 - convention in shown:
@@ -204,12 +212,12 @@ class Cells:
         return np.array([values.get(cell, np.nan) for cell in self._texts], np.float64)
 
     def _categories(self, known: tuple[str, ...]) -> Array:
-        """A word that training never had in this letter case becomes the one that it had."""
-        spelled = {name.casefold(): name for name in (*MISSING, *reversed(known))} if known else {}
+        """A word that training had only in another letter case, or form of number, becomes that."""
+        spelled = {_loosely(name): name for name in (*MISSING, *reversed(known))} if known else {}
         spelled = {key: "" if name in MISSING else name for key, name in spelled.items()}
         exact = set(known)
         names = {cell: category(cell) for cell in set(self._texts)}
-        names = {c: n if n in exact else spelled.get(n.casefold(), n) for c, n in names.items()}
+        names = {c: n if n in exact else spelled.get(_loosely(n), n) for c, n in names.items()}
         return np.array([names[cell] for cell in self._texts], object)
 
     def refuse_as_ambiguous(
@@ -227,6 +235,11 @@ class Cells:
     def _refuse(self, cell: str, complaint: str) -> NoReturn:
         place = self.where(self._texts.index(cell))
         raise DataError(f"{place}, column {self.name!r} holds {cell[:40]!r}, {complaint}")
+
+
+def _loosely(name: str) -> str:
+    is_plain_number = re.fullmatch(r"-?\d{1,15}(\.\d+)?", name)
+    return number_text(float(name)) if is_plain_number else name.casefold()
 
 
 def _proven(readings: _Readings) -> set[int]:
@@ -248,5 +261,9 @@ def _are_quantities(readings: _Readings) -> bool:
     words = [cell for cell, reading in readings.items() if not reading]
     kinds = {re.sub(r"[\d.,]+", "0", word) for word in words}
     count = len(quantities)
+    # Invoices 536003 and C536004, or the seasons 2011-12 and 2012-13, are all codes alike.
+    whole = not any(reading.value() % 1 for reading in quantities)
+    if whole and len(words) > 3 and all(re.fullmatch(r"\w[\w ./-]*\d[A-Z]?", w) for w in words):
+        return False
     strays = len(words) <= count and len(kinds) <= max(min(8, count / 2), count / 20)
     return count > 0 and (not words or (strays and _are_measured(quantities)))

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,27 +56,26 @@ def folder_parts(
     A file has a class if its path has `class_depth` steps: 2 for images, which lie in a class's
     folder, and 1 for tables, each of which may be a class.
     """
-    # An archive often unpacks into a folder that holds nothing but the real one.
-    while len({f.parts[0] for f in files}) == 1 and any(len(f.parts) > class_depth for f in files):
-        root, files = _inside(FolderPart(root, files), files[0].parts[0])
-    whole = FolderPart(root, files)
-    tops = {
-        name: _inside(whole, name)
-        for name in dict.fromkeys(f.parts[0] for f in files if f.parts[1:])
-    }
+    whole = _unwrapped(FolderPart(root, files))
+    files = whole.files
+    names = dict.fromkeys(file.parts[0] for file in files if file.parts[1:])
+    tops = {name: _unwrapped(_inside(whole, name), name) for name in names}
 
     def classes(name: str) -> set[str]:
         return {file.parts[0] for file in tops[name].files if len(file.parts) >= class_depth}
 
-    train, test, validation = (list(filter(r.search, tops)) for r in (_TRAIN, _TEST, _VALIDATION))
+    train, test, validation = (_named(words, tops) for words in (_TRAIN, _TEST, _VALIDATION))
     held = test + validation
     # "train" and "test" may be classes themselves, beside others such as "bus".
     shared = any(classes(one) & classes(other) for one in train for other in held)
-    if (
-        len(train) != 1
-        or not (held and classes(train[0]))
-        or not (shared or {*train, *held} == {*tops})
-    ):
+    only_parts = {*train, *held} == {*tops}
+    if len(train) != 1 or not (held and classes(train[0])) or not (shared or only_parts):
+        nested = [name for name in tops if any(file.parts[1:] for file in tops[name].files)]
+        if labelled and nested:
+            notes.append(
+                f"The folders inside {listed(nested)} are no classes. If they should be, give "
+                "the folder that holds them, and any other to --test."
+            )
         return [whole]
     chosen = train + [name for name in held if classes(name) or not labelled][:1]
     if not labelled:
@@ -88,6 +88,23 @@ def folder_parts(
     if others := sorted({file.parts[0] for file in files} - set(chosen)):
         notes.append(f"Left out {listed(others)}, beside them.")
     return [tops[name] for name in chosen]
+
+
+def _named(words: re.Pattern[str], names: Iterable[str]) -> list[str]:
+    return [name for name in names if words.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))]
+
+
+def _unwrapped(part: FolderPart, name: str | None = None) -> FolderPart:
+    """An archive often unpacks into a folder that holds nothing but the real one.
+
+    Inside a folder called `name`, only another of that name is taken for such a wrapper.
+    """
+    while len({file.parts[0] for file in part.files}) == 1 and part.files[0].parts[1:]:
+        only = part.files[0].parts[0]
+        if only != name and (name or all(len(file.parts) < 3 for file in part.files)):
+            break
+        part = _inside(part, only)
+    return part
 
 
 def _inside(part: FolderPart, name: str) -> FolderPart:
@@ -103,4 +120,4 @@ def empty_classes(part: FolderPart) -> list[str]:
 
 def are_parts(names: list[str]) -> bool:
     """Whether some are named as a training part and a test part."""
-    return all(any(map(words.search, names)) for words in (_TRAIN, _TEST))
+    return all(_named(words, names) for words in (_TRAIN, _TEST))

@@ -154,12 +154,13 @@ def _is_header(
     # Numbers can head columns too: 0, 1, 2 from a data frame, years, or a spectrum's wavelengths.
     if len(first) > 3 and first == [str(number) for number in places]:
         return True
+    if not (lone and usually_named):
+        return False
     steps = np.diff([_value(cell) for cell, _ in numeric])
-    in_order = bool((steps > 0).all() or (steps < 0).all())
-    if lone and in_order and len(numeric) > 2:
-        return True
     years = len(numeric) > 1 and bool((steps == 1).all()) and 1800 < _value(numeric[0][0]) < 2200
-    return bool(above_classes) and (years or all(_stands_apart(*pair) for pair in numeric))
+    apart = all(_stands_apart(*pair) for pair in numeric)
+    in_order = len(numeric) > 2 and bool((steps > 0).all() or (steps < 0).all())
+    return (in_order and (apart or len(numeric) > 7)) or (bool(above_classes) and (years or apart))
 
 
 def _is_quantity(cell: str) -> bool:

@@ -45,6 +45,10 @@ def read_labels(table: RawTable, at: int) -> tuple[Array, tuple[str, ...]]:
             f"Left out {sum(counts[cell] for cell in missing):,} row(s) with no label{marks}; the "
             f"first is at {column.where(int(np.argmax(labels == '')))}."
         )
+    # A table may have a line of totals after each class.
+    for cell in (c for c in counts if 1 < counts[c] <= len(counts) and _TOTAL.fullmatch(c)):
+        notes.append(f"Left out {counts[cell]} rows of totals ({cell!r}).")
+        labels[labels == spelling[cell]] = ""
     lone = [cell for cell, count in counts.items() if count == 1 and cell not in missing]
     for row in map(cells.index, lone if len(lone) <= _MOST_TOTALS else []):
         if (

@@ -79,37 +79,47 @@ def _in_a_table(column: Column, cells: Array, classes: Array | None) -> _Verdict
     unique = len(distinct) > 0.9 * len(values)
     packed = unique and _is_packed(distinct)
     counts_rows = packed and 0 <= values[0] <= 1 and np.median(steps) == 1 and steps.min() > 0
-    if whole and unique and (counts_rows or _ID_NAME.search(column.name)):
+    named = whole and bool(_ID_NAME.search(column.name))
+    if whole and unique and (counts_rows or named):
         return Role.UNUSED, "an identifier, which numbers the rows"
-    serial = packed and whole
+    serial = whole and (packed or _avoids_repeats(distinct, len(values)))
     instants = unique and _are_instants(column, distinct)
     moves = np.sign(steps[steps != 0])
     against = min((moves > 0).sum(), (moves < 0).sum())
     restarts = against * _RUN <= len(moves) and 4 * len(distinct) > len(values)
-    in_order = len(distinct) >= _MIN_ROWS - 2 and (not against or restarts)
-    if not (in_order or serial or instants):
+    # Fractions with ties are a measurement that the table was sorted by.
+    countable = unique or whole or column.holds is Holds.DATES
+    in_order = countable and len(distinct) >= _MIN_ROWS - 2 and (not against or restarts)
+    if not (in_order or serial or instants or (named and len(distinct) >= _MIN_ROWS)):
         return None
     if classes is not None and _foretells(values, classes[filled]):
-        sign = "are times" if instants else "are evenly spaced and never repeat"
+        sign = "are times" if instants else "look like serial numbers"
         raise _question(column, "follow the order of the rows" if in_order else sign)
-    return (Role.UNUSED, "an identifier or a clock, evenly spaced") if serial else None
+    return (Role.UNUSED, "an identifier or a clock, evenly spaced") if packed and whole else None
 
 
 def _in_a_log(column: Column, cells: Array, classes: Array | None, run: int) -> _Verdict:
-    if column.holds is Holds.DATES:
-        return Role.CLOCK, "a clock"
     if is_text(cells):
         lasting = np.count_nonzero(cells[1:] != cells[:-1]) * run <= len(cells)
         return Role.RECORDING if lasting else Role.UNUSED, "words, which are no readings"
     filled = np.isfinite(cells)
     steps = np.diff(cells[filled])
-    rises, falls = np.flatnonzero(steps > 0), int(np.count_nonzero(steps < 0))
-    moves = len(rises) + falls
-    one_way = moves > 0 and min(len(rises), falls) * run <= moves
-    if one_way and len(rises) > max(falls, 1):
-        steady = _is_steady(steps[rises]) and _is_steady(np.diff(rises))
-        if len(rises) == len(steps) or (steady and len(rises) >= _MIN_ROWS):
+    rises, falls = np.flatnonzero(steps > 0), np.flatnonzero(steps < 0)
+    ticks, against = (rises, falls) if len(rises) >= len(falls) else (falls, rises)
+    moves = len(rises) + len(falls)
+    one_way = moves > 0 and len(against) * run <= moves
+    if one_way and len(ticks) > 1:
+        sizes, gaps = np.abs(steps[ticks]), np.diff(ticks)
+        # A slow sensor climbs in even stairs too, so stairs must be whole seconds or the like.
+        steady = (
+            _is_steady(sizes)
+            and _is_steady(gaps)
+            and (np.median(gaps) < 3 or (sizes == 1).mean() > 0.8)
+        )
+        if len(rises) == len(steps) or (steady and len(ticks) >= _MIN_ROWS):
             return Role.CLOCK, "a clock or a counter"
+    # A jittery clock steps back now and then, but gains over any few rows.
+    one_way |= len(steps) > _RUN and bool(np.mean(cells[filled][4:] > cells[filled][:-4]) > 0.9)
     # The number of a person or a recording holds for long, and never comes back.
     numbering = 0 < moves * run <= len(steps) and len(np.unique(cells[filled])) == moves + 1
     if (
@@ -124,13 +134,21 @@ def _in_a_log(column: Column, cells: Array, classes: Array | None, run: int) -> 
 def _are_instants(column: Column, distinct: Array) -> bool:
     """Dates with times, or what could be a recent Unix time in seconds or a finer unit."""
     if column.holds is Holds.DATES:
-        return bool(distinct[0] > _DAY and (distinct % _DAY).any())
+        return bool((distinct % _DAY).any())
     return any(1e9 * k < distinct[0] and distinct[-1] < 2.2e9 * k for k in (1, 1e3, 1e6, 1e9))
 
 
 def _is_packed(distinct: Array) -> bool:
     """Whether sorted values fill a grid so closely that measurements would have repeated."""
     return bool(np.ptp(distinct) < 1.25 * len(distinct) * np.diff(distinct).min())
+
+
+def _avoids_repeats(distinct: Array, count: int) -> bool:
+    """Whether `count` measurements on this grid of values would have repeated far more often."""
+    if len(distinct) < 2:
+        return False
+    expected = count**2 / 2 * np.diff(distinct).min() / np.ptp(distinct)
+    return bool(len(distinct) > 0.98 * count and expected > 8 + 4 * (count - len(distinct)))
 
 
 def _is_steady(steps: Array) -> bool:
@@ -153,7 +171,7 @@ def _question(column: Column, sign: str) -> DataError:
     return DataError(
         f"the values of {column.name!r} {sign}, and they foretell the label. If it is a row number "
         f"or a clock, the score would be false: give --ignore {name}. If it is a measurement, give "
-        f"--use {name}"
+        f"--use {name}. If it names a person or a recording, give --group {name}"
     )
 
 

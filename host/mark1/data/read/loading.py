@@ -10,7 +10,7 @@ from ..encode.image import ImageEncoder
 from ..encode.kinds import Encoder
 from ..encode.signal import SignalEncoder
 from ..errors import DataError
-from ..inputs import Array, Images, Inputs, Signals, Table, is_text
+from ..inputs import Array, Images, Inputs, Signals, Table, is_text, is_whole
 from ..labels import check_classes, label_vector, labelled, spelling_notes
 from ..schema import Schema
 from .arrays import IN_MEMORY, as_inputs, read_array
@@ -169,9 +169,10 @@ def _refuse_hidden_label(raw: RawPart, train: ReadPart, choices: TableChoices) -
     by_name = (
         isinstance(raw.samples, RawTable) and raw.samples.files is not None and not choices.label
     )
-    if by_name and isinstance(table, Table) and is_text(table.used[-1]):
-        name = table.schema.names[table.schema.inputs[-1]]
-        if name not in choices.use and str(len(table.columns)) not in choices.use:
+    if by_name and isinstance(table, Table):
+        name, last = table.schema.names[table.schema.inputs[-1]], table.used[-1]
+        codes = not is_text(last) and is_whole(last) and len(set(last)) <= min(10, len(last) / 4)
+        if (codes or is_text(last)) and not {name, str(len(table.columns))} & {*choices.use}:
             raise DataError(
                 f"each file would be a class, but their last column, {name!r}, may be the label: "
                 f"give it to --label if it is, and otherwise to --use or --ignore"

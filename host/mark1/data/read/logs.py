@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..errors import DataError, check_size, listed
-from ..inputs import Array, Signals, Table, is_missing, is_text
+from ..inputs import Array, Signals, Table, is_missing, is_text, is_whole
 from ..schema import Role
 
 _SERIES_COLUMNS = 24
@@ -30,9 +30,12 @@ def cut_windows(
     starts = np.concatenate([np.arange(first, end - window + 1, hop) for first, end in runs])
     run_of = "in one recording" if labels is None else "in a run with one label and one recording"
     if not len(starts):
+        dividers = [c.name for c in schema.columns if c.role in (Role.CLOCK, Role.RECORDING)]
         raise DataError(
             f"the log has at most {max(end - first for first, end in runs)} rows {run_of}, and a "
             f"window takes {window}: give a longer log, or train with a shorter --window"
+            + f". Recordings end by {listed(dividers)}; --ignore a column that should not end them"
+            * bool(recordings[2:] and dividers)
         )
     lengths = np.diff(runs)[:, 0]
     if short := int(lengths[lengths < window].sum()):
@@ -46,11 +49,23 @@ def cut_windows(
         notes.append(f"Left out {listed(sorted(lost))}: no run of theirs is {window} rows long.")
     check_size(f"the log, cut with a hop of {hop},", len(starts) * window * len(log.used) * 8)
     readings = _readings(log)
+    if labels is not None:
+        notes += _lasting_notes(log, window)
     notes += gap_notes(readings, [schema.names[at] for at in schema.inputs])
     if not np.isfinite(readings).all():
         readings = np.hstack([hold_gaps(readings[:, a:b]) for a, b in pairwise(recordings)])
     values = sliding_window_view(readings, window, axis=1).transpose(1, 0, 2)[starts]
     return Signals(values, schema, starts), tuple(notes)
+
+
+def _lasting_notes(log: Table, window: int) -> list[str]:
+    lasting = [
+        log.schema.names[at]
+        for at, cells in zip(log.schema.inputs, log.used, strict=True)
+        if is_whole(cells) and 0 < np.count_nonzero(np.diff(cells)) * window < len(cells)
+    ]
+    note = f"{listed(lasting)} seldom changes. If it numbers people or recordings, give --group."
+    return [note] * bool(lasting)
 
 
 def _recording_ends(log: Table, files: Array | None) -> Array:
@@ -63,9 +78,11 @@ def _recording_ends(log: Table, files: Array | None) -> Array:
             ends[filled[1:][after != before] - 1] = True
         elif column.role is Role.CLOCK:
             steps = after - before
-            usual = np.median(steps[steps > 0]) if (steps > 0).any() else np.inf
-            pause = usual * max(10, log.schema.window or 0) * np.diff(filled)
-            ends[filled[1:][(steps < 0) | (steps > pause)] - 1] = True
+            usual = np.median(steps[steps != 0]) if steps.any() else 0
+            ticks = steps / (usual or np.inf) / np.diff(filled)
+            # Jitter may put a row a few ticks out of order.
+            cut = (ticks < -5) | (ticks > max(10, log.schema.window or 0))
+            ends[filled[1:][cut] - 1] = True
     return ends
 
 

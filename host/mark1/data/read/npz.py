@@ -32,7 +32,13 @@ def read_npz(path: Path, label: str | None, kind: type[Inputs] | None) -> list[R
     for part in ("train", "test") if find(_SAMPLES, "train") else ("", "test"):
         if samples := find(_SAMPLES, part):
             labels = find(_LABELS, part)
-            parts.append((*samples, (not parts and label) or (labels and labels[1])))
+            named = label.replace("train", "test") if label and parts else label
+            if parts and label and (named == label or named not in arrays):
+                raise DataError(
+                    f"{path} has a test part, but no labels for it to go with {label!r}: name "
+                    "them alike, with train and test in their names"
+                )
+            parts.append((*samples, named or (labels and labels[1])))
     if not parts:
         # Whatever they are called, one array of several axes and one vector can only be these.
         wide = [key for key, array in arrays.items() if array.ndim > 1 and key != label]

@@ -1,5 +1,6 @@
 """From a table's cells to inputs: settling a schema in training, and following it afterwards."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -51,21 +52,36 @@ def read_table(
         elif raw.separator == ";" and not marks and own.is_grouped_or_decimal:
             own.refuse_as_ambiguous()
         else:
-            columns.append(own.settle(marks))
+            column = own.settle(marks)
+            if choices.window and column.holds is Holds.DATES and place not in used:
+                column = replace(column, role=Role.CLOCK)
+                notes += (f"Left out {own.name!r}: a clock.",)
+            columns.append(column)
     label = None if at is None else raw.names[at]
+    grouped_by = None if group is None else raw.names[group]
     hop = choices.hop or choices.window
-    schema = Schema(tuple(columns), raw.named, label, choices.window, hop, choices.series)
+    schema = Schema(
+        tuple(columns), raw.named, label, choices.window, hop, choices.series, grouped_by
+    )
     table = _parse(schema, list(cells.values()), marks)
     if asked := [raw.names[place] for place in sorted(ignored)]:
         notes += (f"Left out {listed(asked, 20)}, as asked.",)
-    if group is not None:
-        notes += (f"Rows with the same {raw.names[group]!r} stay in one part. It is no input.",)
+    groups = _groups(table)
+    if groups is not None and group is not None:
+        notes += (f"Left out {grouped_by!r}: it names the groups that a split keeps whole.",)
+        if len(blank := np.flatnonzero((groups == "") & (labels.astype(object) != ""))):
+            raise DataError(
+                f"{raw.columns[group].where(blank[0])} has no {grouped_by!r}, which --group needs "
+                "in every row: fill it in"
+            )
+    elif at is None and raw.files is not None and _has_files_to_spare(raw.files, labels):
+        groups = raw.files
+        notes += ("A split keeps the rows of each file together.",)
     if find_leaks:
         table, more = without_leaks(table, labels, [raw.names[place] for place in used])
         notes += more
     if find_leaks and choices.window is None and not choices.series:
         notes += series_notes(table)
-    groups = None if group is None else numbered(table.columns[list(cells).index(group)])[1]
     return _as_samples(ReadPart(table, labels, notes, groups), raw)
 
 
@@ -95,11 +111,23 @@ def read_table_like(
     numeric = (
         c for c, col in zip(found, schema.columns, strict=True) if col.holds is Holds.NUMBERS
     )
-    table = _parse(schema, found, _marks(list(numeric)))
-    part = _as_samples(ReadPart(table, labels if labelled else None, notes), raw)
+    # Where commas separate the cells, a point is a decimal point unless some cell shows otherwise.
+    marks = _marks(list(numeric)) or ({0} if raw.separator == "," and raw.columns[1:] else set())
+    table = _parse(schema, found, marks)
+    part = _as_samples(ReadPart(table, labels if labelled else None, notes, _groups(table)), raw)
     if isinstance(part.inputs, Table):
         part = part._replace(notes=part.notes + _novelty_notes(part.inputs))
     return part
+
+
+def _groups(table: Table) -> Array | None:
+    names = table.schema.names
+    return table.columns[names.index(table.schema.group)] if table.schema.group in names else None
+
+
+def _has_files_to_spare(files: Array, labels: Array) -> bool:
+    """Whether every class has several files."""
+    return min(Counter(labels[np.unique(files, return_index=True)[1]]).values()) > 1
 
 
 def _label_place(raw: RawTable, schema: Schema, label: str | None) -> int | None:
@@ -107,7 +135,9 @@ def _label_place(raw: RawTable, schema: Schema, label: str | None) -> int | None
         return raw.place(label, "--label")
     at = find_column(schema.label or "", raw.names)
     if schema.named and raw.named:
-        return at
+        # A model from a data frame knows no label's column, so it is the last, as ever.
+        spare = schema.label is None and find_column(raw.names[-1], schema.names) is None
+        return len(raw.columns) - 1 if spare else at
     # Without names, only a column too many shows that the labels are there.
     if len(raw.columns) != len(schema.columns) + 1:
         return None
@@ -141,7 +171,13 @@ def _as_samples(part: ReadPart, raw: RawTable) -> ReadPart:
     assert isinstance(inputs, Table)
     rows, more = None, tuple[str, ...]()
     if inputs.schema.window is not None:
-        inputs, more = cut_windows(inputs, labels, raw.files)
+        files = raw.files
+        if groups is not None and 4 * np.count_nonzero(groups[1:] != groups[:-1]) > len(groups):
+            order = np.argsort(numbered(groups)[1], kind="stable")
+            inputs, groups = inputs[order], groups[order]
+            labels, files = (None if array is None else array[order] for array in (labels, files))
+            notes += ("The groups' rows take turns, so the log is read one group after another.",)
+        inputs, more = cut_windows(inputs, labels, files)
         rows = inputs.starts
     else:
         if labels is not None and labels.dtype == object and (labels == "").any():
