@@ -8,14 +8,13 @@ import pytest
 
 from mark1 import data
 from mark1.data.encode.table import ColumnTest
+from mark1.data.read.cells import TEXT, Cells
 from mark1.data.schema import Column, Holds
 from mark1.driver.packing import pack_samples
 from mark1.export import RawFormat, encoder_stage
 from mark1.export.encoder_files import encoder_files
-from mark1.export.raw import natural_number
 from mark1.gateware.export import AxiCore, Number
 from mark1.gateware.export.files import Vectors, core_files
-from mark1.spec import Mark1Error
 from tests.exports import AWKWARD_TEXT, ENCODERS, design_for, lint, shell
 from tests.gateware.rigs.encoders import hard_rows
 from tests.gateware.rigs.rig import Build, Top
@@ -23,10 +22,25 @@ from tests.gateware.rigs.rig import Build, Top
 _STRICT = "-std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror"
 
 
+def number_for(encoder):
+    """Bytes where they make sense, so that both forms of the C are tried."""
+    if isinstance(encoder, data.ImageEncoder):
+        return Number.UINT8 if encoder.black >= 0 and encoder.white > 1 else Number.FLOAT64
+    unscaled = isinstance(encoder, data.LevelEncoder) and encoder.is_unscaled
+    return Number.UINT8 if unscaled else Number.FLOAT64
+
+
 class CEncoder:
     def __init__(self, design, encoder, folder):
-        self.design, self.raw = design, RawFormat(encoder, natural_number(encoder))
-        files = encoder_files(design, self.raw, AWKWARD_TEXT, "x", in_gateware=False)
+        self.design, self.raw = design, RawFormat(encoder, number_for(encoder))
+        files = encoder_files(
+            design,
+            self.raw,
+            AWKWARD_TEXT,
+            "x",
+            in_gateware=False,
+            c_takes_bytes=self.raw.number is Number.UINT8,
+        )
         # Only the header is wanted of the core, so it may as well be a small one.
         small = design_for(encoder, design.s_bits)
         files["x.h"] = core_files(AxiCore(small), "x", Vectors(), preset=False)["x.h"]
@@ -81,11 +95,17 @@ def test_labels_and_categories_stay_text_in_c(tmp_path):
     assert "<b>" not in (tmp_path / "x_encoder.md").read_text().replace("\\<", "")
 
 
-def test_a_type_too_narrow_for_the_categories_is_refused():
-    tests = tuple(ColumnTest(0, str(n)) for n in range(128))
-    encoder = data.TableEncoder((128, 1), data.Schema((Column("a", Holds.CATEGORIES),)), tests)
-    with pytest.raises(Mark1Error, match="more categories than int8 holds"):
-        encoder_stage(design_for(encoder), RawFormat(encoder, Number.INT8))
+def test_the_c_reads_a_category_as_python_does_whatever_its_letter_case(tmp_path):
+    column = Column("a", Holds.CATEGORIES, categories=("yes", "No", "no", "NO", "1", "Na", "maybe"))
+    tests = tuple(ColumnTest(0, text) for text in ("", "1", "Na", "no", "yes"))
+    encoder = data.TableEncoder((5, 1), data.Schema((column,)), tests)
+    c = CEncoder(design_for(encoder), encoder, tmp_path)
+    expected = {"yes": 4, "Yes": 4, "YES": 4, "no": 3, "No": 5, "nO": 5, "True": 1, "false": 5}
+    expected |= {"Na": 2, "na": 2, "NA": 0, "Null": 0, "": 0, "Maybe": 5, "ye": 5, "yess": 5}
+    assert {cell: c.library.x_category(0, cell.encode()) for cell in expected} == expected
+    read = Cells("a", np.array([*expected], TEXT), str).read(column, set())
+    in_python = encoder.encode(data.Table(encoder.schema, (read,)))
+    assert (c.raw.encode(np.array([*expected.values()])) == in_python).all()
 
 
 @pytest.mark.slow
@@ -93,9 +113,7 @@ def test_a_type_too_narrow_for_the_categories_is_refused():
 def test_every_encoder_stage_passes_lint(kind, tmp_path):
     encoder, s_bits = ENCODERS[kind]
     design = design_for(encoder, s_bits)
-    core = AxiCore(
-        design, encoder=encoder_stage(design, RawFormat(encoder, natural_number(encoder)))
-    )
+    core = AxiCore(design, encoder=encoder_stage(design, RawFormat(encoder, number_for(encoder))))
     (tmp_path / "x.v").write_text(core_files(core, "x", Vectors(), preset=False)["x.v"])
     lint(tmp_path, "x")
 

@@ -5,15 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from amaranth.sim import Simulator
 
 from mark1.boards import toolchain
 from mark1.boards.board import FpgaBoard
 from mark1.export.vectors import make_vectors
+from mark1.gateware import Core
 from mark1.gateware.export import AxiCore
 from mark1.gateware.export.files import core_files
 from mark1.gateware.export.register_map import REGISTER_MAP
 from mark1.learn import load_model
-from mark1.spec import Geometry, Layout, design_to_toml
+from mark1.models.model_file import save_model
+from mark1.models.progress import Progress
+from mark1.spec import Geometry, Layout, Register, Rule, Training, design_to_toml
 from mark1.spec.registers import ADAPTER_BASE, weight_address
 from tests.designs import TINY, random_design
 from tests.exports import lint, run_testbench, shell
@@ -168,6 +172,60 @@ def test_bad_options_are_refused_before_anything_is_written(trained, options, me
     assert status == 1
     assert message in err
     assert not Path("core").exists()
+
+
+def test_a_checkpoint_is_refused_with_a_command_that_finishes_it(trained):
+    model = load_model("tiny.model")
+    save_model(
+        replace(model, progress=Progress(last_weights=0 * model.weights), findings=None),
+        Path("cut.model"),
+    )
+    status, _, err = mark1("export --out core --design cut.model --frozen")
+    assert status == 1
+    assert not Path("core").exists()
+    command = re.search("`mark1 (.*)`", " ".join(err.split()))[1]
+    assert command == "train stripes --resume cut.model"
+    assert mark1(f"{command} --on model").status == 0
+    exported("--design cut.model --frozen")
+    assert (load_model("cut.model").weights == model.weights).all()
+
+
+def after_reset(core, register):
+    words = []
+
+    async def read(ctx):
+        ctx.set(core.bus.address, register)
+        ctx.set(core.bus.valid, 1)
+        words.extend(await ctx.tick().sample(core.bus.read_data).until(core.bus.ready))
+
+    simulator = Simulator(core)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(read)
+    simulator.run()
+    return words[0]
+
+
+@pytest.mark.parametrize(
+    ("rule", "epochs", "register", "first", "last"),
+    [
+        ("winner", 2, Register.STEP, 4, 2),
+        ("winner", 4, Register.STEP, 4, 1),
+        ("delta", 2, Register.SHIFT, 4, 5),
+    ],
+)
+def test_a_trained_core_goes_on_with_the_step_that_its_run_ended_on(
+    workplace, rule, epochs, register, first, last
+):
+    training = Training(rule=rule, steps=(4, 2, 1), margin=20, shift=6)
+    design = replace(TINY, rules=(Rule(rule),), training=training)
+    Path("tiny.toml").write_text(design_to_toml(design))
+    assert mark1(f"{TRAIN} --epochs {epochs} --out tiny.model").status == 0
+    model = load_model("tiny.model")
+    assert after_reset(Core(model.design, weights=model.weights.tolist()), register) == last
+    assert after_reset(Core(model.design), register) == first
+    folder = exported("--design tiny.model")
+    assert f"{register.name} = {last} " in (folder / "mark1_core.md").read_text()
+    assert run_testbench(folder) == "PASS"
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(trained):

@@ -24,6 +24,8 @@ class Estimate:
     geometry: Geometry
     needs: list[Need]
     baud: int
+    encoder_cycles: int = 0
+    """Of the slowest step of an exported core's encoder."""
 
     @property
     def fits(self) -> bool:
@@ -60,7 +62,7 @@ class Estimate:
         layout = Layout(self.design, self.geometry)
         drain = layout.cell_chunks * self.design.cell_count
         loading = sample_bytes(self.design) + self.design.retina[0]
-        return max(loading, layout.scan_cycles, drain)
+        return max(loading, layout.scan_cycles, drain, self.encoder_cycles)
 
     @property
     def free_active_units(self) -> int:

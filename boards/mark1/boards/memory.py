@@ -24,6 +24,7 @@ _BLOCKS_OF_18K = tuple(
 _LUT_RAM = _Shape(CELLS, 16, 4, 4, 4)
 _MUX_COST = 0.5
 _PORT_COST = 2
+_ROM_BIT_COST = 1 / 16
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,16 @@ class Mapping:
     """Bits kept in flip-flops."""
 
 
-def map_memory(family: Family, width: int, depth: int, ram_style: str | None = None) -> Mapping:
+def map_memory(
+    family: Family, width: int, depth: int, ram_style: str | None = None, *, read_only: bool = False
+) -> Mapping:
     shapes = _ICE40 if family is Family.ICE40 else (_LUT_RAM, *_BLOCKS_OF_18K)
     options: list[tuple[float, Mapping]] = []
     if ram_style is None:
-        options.append((width * depth, Mapping(CELLS, register_bits=width * depth)))
+        bit_cost = _ROM_BIT_COST if read_only else 1
+        options.append((width * depth * bit_cost, Mapping(CELLS, register_bits=width * depth)))
     for shape in (_SPRAM,) if ram_style == "huge" else shapes:
-        if ram_style and shape is _LUT_RAM:
+        if (ram_style or read_only) and shape is _LUT_RAM:
             continue
         slices = -(-depth // shape.depth)
         blocks = -(-slices * (width + -width % shape.byte) // shape.width)

@@ -31,7 +31,8 @@ class Core(wiring.Component):
     Parameters
     ----------
     design : Design
-        What the core computes. A reset loads this design's rule, step and margin.
+        What the core computes. A reset loads this design's rule, step and margin. With
+        `weights` and a model's design, the step is the one that the model's run ended on.
     geometry : Geometry, default Geometry()
         How much is done in parallel. It changes speed and size, and never a result.
     weights : sequence of sequences of int, optional

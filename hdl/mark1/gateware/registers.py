@@ -45,7 +45,7 @@ class Registers(wiring.Component):
         offset, page = bus.address[: page_bits(design)], bus.address[page_bits(design) :]
         number = offset[: max(Register).bit_length()]
 
-        defaults = design.training.settings()
+        defaults = design.training.reset_settings(trained=self._preset)
         settings = {
             name: Signal(len(self.settings[name.name.lower()]), name=name.name.lower(), init=init)
             for name, init in (

@@ -34,6 +34,7 @@ def design_to_table(design: Design) -> dict[str, Any]:
     import msgspec
 
     table = {"format": DESIGN_FORMAT} | msgspec.to_builtins(design)
+    del table["training"]["epochs_run"]
     return _without_nones(table)
 
 
@@ -75,7 +76,9 @@ def _unknown_fields(table: object, kind: Any, prefix: str) -> Iterator[str]:
             yield from _unknown_fields(item, kind, f"{prefix[:-1]}[{index}].")
     elif isinstance(table, dict):
         for section in filter(is_dataclass, (kind, *get_args(kind))):
-            known = {field.name: field.type for field in fields(section)}
+            known = {
+                field.name: field.type for field in fields(section) if field.name != "epochs_run"
+            }
             for key, value in table.items():
                 if key not in known:
                     yield f"{prefix}{key} is not a field; the fields here are {', '.join(known)}"

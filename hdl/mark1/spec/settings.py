@@ -1,6 +1,6 @@
 """What is set at run time, and a design's suggestion for it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from .errors import DesignError, check_int, choose
@@ -60,6 +60,8 @@ class Training:
         `delta` divides its error by 2**shift.
     epochs : int, default=10
         The most epochs to run.
+    epochs_run : int, default=0
+        In a model's design, how many epochs its run had. It is no part of a design file.
     """
 
     rule: Rule = Rule.WINNER
@@ -67,6 +69,7 @@ class Training:
     margin: int = 0
     shift: int = 0
     epochs: int = 10
+    epochs_run: int = field(default=0, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rule", choose("rule", self.rule, Rule))
@@ -75,6 +78,14 @@ class Training:
         for epoch in range(len(self.steps)):
             self.settings(epoch)
         check_int("epochs", self.epochs, 1, MAX_EPOCHS)
+
+    def step_after(self, epochs: int) -> int:
+        """The step that a run of so many epochs ended on, and goes on with."""
+        return self.steps[: max(1, epochs)][-1]
+
+    def reset_settings(self, *, trained: bool) -> Settings:
+        """What a core starts with. One that holds `trained` weights goes on as their run ended."""
+        return replace(self, steps=(self.step_after(self.epochs_run if trained else 0),)).settings()
 
     def settings(self, epoch: int = 0) -> Settings:
         """The settings of an epoch, counted from 0."""

@@ -4,6 +4,7 @@ import argparse
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from .export import add_encoder
 from .target import add_target, read_target, usage_line
 from .terminal import print_json
 
@@ -13,12 +14,13 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_target(parser)
+    add_encoder(parser, "count the core that `mark1 export` writes with a model's input encoding")
 
 
 def run(args: argparse.Namespace) -> None:
     from mark1.boards import DoesNotFit, estimate
 
-    result = estimate(*read_target(args), baud=args.baud)
+    result = _with_encoder(args) if args.encoder else estimate(*read_target(args), baud=args.baud)
     if args.json:
         print_json(_fields(result))
     else:
@@ -27,7 +29,21 @@ def run(args: argparse.Namespace) -> None:
         raise DoesNotFit(result.reason)
 
 
+def _with_encoder(args: argparse.Namespace) -> "Estimate":
+    from mark1.export.plans import plan_export
+    from mark1.spec import Mark1Error
+
+    if args.baud is not None:
+        raise Mark1Error("--encoder counts an exported core, which has no UART: leave out --baud")
+    fit = plan_export(
+        args.design, wiring_seed=args.wiring_seed, board=args.board, encoder=args.encoder
+    ).fit
+    assert fit is not None
+    return fit
+
+
 def _fields(result: "Estimate") -> dict[str, object]:
+    has_uart = not result.encoder_cycles
     return {
         "board": result.board.name,
         "design": result.design.name,
@@ -39,16 +55,17 @@ def _fields(result: "Estimate") -> dict[str, object]:
         },
         "geometry": asdict(result.geometry),
         "clock_mhz": result.board.clock_mhz,
-        "baud": result.baud,
+        "baud": result.baud if has_uart else None,
         "least_cycles_per_sample": result.least_cycles,
         "most_samples_per_second": round(result.core_rate),
-        "most_uart_samples_per_second": round(result.uart_rate),
+        "most_uart_samples_per_second": round(result.uart_rate) if has_uart else None,
     }
 
 
 def _describe(result: "Estimate") -> str:
     verdict = "fits" if result.fits else "does not fit"
-    lines = [f"Design {result.design.name} {verdict} {result.board.name}:"]
+    exported = ", exported with its encoder," if result.encoder_cycles else ""
+    lines = [f"Design {result.design.name}{exported} {verdict} {result.board.name}:"]
     lines += [usage_line(n.resource, n.used, n.available, exact=n.exact) for n in result.needs]
     if result.fits:
         lines += [
@@ -56,6 +73,7 @@ def _describe(result: "Estimate") -> str:
             f"cycles at {result.board.clock_mhz:g} MHz",
             f"               less with corrections, or past {result.free_active_units:,} active "
             "A-units a sample",
-            f"  UART         up to {result.uart_rate:,.0f} samples/s at {result.baud:,} baud",
         ]
+    if result.fits and not result.encoder_cycles:
+        lines += [f"  UART         up to {result.uart_rate:,.0f} samples/s at {result.baud:,} baud"]
     return "\n".join(lines)

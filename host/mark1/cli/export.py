@@ -14,16 +14,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--name", default="mark1_core", help="of the module and its files (default: %(default)s)"
     )
-    parser.add_argument("--board", help="shape the core for this board's chip")
+    parser.add_argument(
+        "--board", help="shape the core for this board's chip, and check that it fits"
+    )
     parser.add_argument("--frozen", action="store_true", help="leave out a model's learning logic")
+    add_encoder(parser, "put the model's input encoding in the core")
+
+
+def add_encoder(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument(
         "--encoder",
         nargs="?",
         const=True,
         default=False,
         metavar="TYPE",
-        help="put the model's input encoding in the core, so that it takes raw pixels or features "
-        "as uint8, int8, uint16, int16, int32, float32 or float64 (default: what suits the model)",
+        help=f"{purpose}, so that it takes raw pixels or features as uint8, int8, uint16, int16, "
+        "int32, float32 or float64 (default: what suits the model)",
     )
 
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from mark1.data import ImageEncoder, LevelEncoder, SignalEncoder, TableEncoder
 from mark1.data.encode.framing import CROP_BORDER
-from mark1.gateware.export import Number
 from mark1.gateware.export.files import render
 from mark1.spec import Design
 
-from .raw import RawFormat, natural_number
+from .raw import RawFormat
 
 _KINDS = {
     ImageEncoder: "image",
@@ -20,7 +19,13 @@ _KINDS = {
 
 
 def encoder_files(
-    design: Design, raw: RawFormat, labels: Sequence[str], name: str, *, in_gateware: bool
+    design: Design,
+    raw: RawFormat,
+    labels: Sequence[str],
+    name: str,
+    *,
+    in_gateware: bool,
+    c_takes_bytes: bool,
 ) -> dict[str, str]:
     facts = {
         "design": design,
@@ -28,7 +33,7 @@ def encoder_files(
         "kind": _KINDS[type(raw.encoder)],
         "raw": raw,
         "labels": labels,
-        "input_type": "uint8_t" if natural_number(raw.encoder) is Number.UINT8 else "double",
+        "input_type": "uint8_t" if c_takes_bytes else "double",
         "in_gateware": in_gateware,
         "crop_border": CROP_BORDER,
         "infinity": math.inf,

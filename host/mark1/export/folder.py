@@ -3,22 +3,23 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from mark1.boards import DoesNotFit, Estimate
 from mark1.gateware.export import AxiCore, Number
 from mark1.gateware.export.files import MARK, core_files, hex_lines
 from mark1.gateware.export.keywords import check_name
 from mark1.gateware.export.weight_streams import beat_bits
-from mark1.models.design_lookup import load_design
-from mark1.models.model_file import Model, load_model
 from mark1.output.files import check_writable, write_atomically, writing
-from mark1.spec import STOCK_NAMES, Design, Geometry, Layout, Mark1Error
-from mark1.spec.errors import choose
+from mark1.spec import Design, Geometry, Layout, Mark1Error
 
 from .encoder_files import encoder_files
-from .raw import RawFormat, natural_number
+from .number_choice import natural_number
+from .plans import plan_export
+from .raw import RawFormat
 from .stages import encoder_stage
 from .vectors import make_vectors, stream_order
 
 _OPTIONAL_FILES = ("encoder.c", "encoder.h", "encoder.md", "weights.hex", "tb_weights.hex")
+_CLOSE = 0.85
 
 
 @dataclass(frozen=True)
@@ -39,21 +40,25 @@ def export(
     encoder: str | bool = False,
 ) -> Export:
     """`design_name` is a stock design, a TOML file or a model file. With `encoder`, the core takes
-    raw inputs: as the named `Number`, or if it is True as the type that suits the model."""
+    raw inputs: as the named `Number`, or if it is True as the type that suits the model.
+    With `board`, a core that does not fit that board's chip is refused."""
     check_name(name)
-    design, geometry, model = _choose(design_name, wiring_seed, board)
-    if model is None and (frozen or encoder):
-        raise Mark1Error(
-            f"{'--frozen' if frozen else '--encoder'} needs a trained model: "
-            "give --design a file that `mark1 train --out` saved"
-        )
-    notes, files, weights, raw = [], {}, None, None
+    plan = plan_export(
+        design_name, wiring_seed=wiring_seed, board=board, frozen=frozen, encoder=encoder
+    )
+    design, model, raw = plan.design, plan.model, plan.raw
+    geometry = plan.fit.geometry if plan.fit else Geometry()
+    notes, files, weights = _check_fit(plan.fit) if plan.fit else [], {}, None
     if model is not None:
-        weights, number = model.weights, natural_number(model.encoder)
-        if isinstance(encoder, str):
-            number = choose("encoder", encoder, Number)
-        raw = RawFormat(model.encoder, number)
-        files = encoder_files(design, raw, model.labels, name, in_gateware=bool(encoder))
+        weights, natural = model.weights, natural_number(model)
+        files = encoder_files(
+            design,
+            raw or RawFormat(model.encoder, natural),
+            model.labels,
+            name,
+            in_gateware=raw is not None,
+            c_takes_bytes=natural is Number.UINT8,
+        )
         files[f"{name}_weights.hex"] = hex_lines(
             stream_order(weights), beat_bits(design.weight_bits)
         )
@@ -68,7 +73,6 @@ def export(
             f"On {board} the weights are in SPRAM, which cannot be preloaded. After each reset, "
             f"send {name}_weights.hex on s_axis_weights."
         )
-    raw = raw if encoder else None
     core = AxiCore(
         design,
         geometry,
@@ -82,24 +86,16 @@ def export(
     return Export(design, [folder / file for file in files], notes)
 
 
-def _choose(
-    design_name: str | None, wiring_seed: int | None, board_name: str | None
-) -> tuple[Design, Geometry, Model | None]:
-    board = None
-    if board_name is not None:
-        from mark1.boards import find_board
-
-        board = find_board(board_name)
-    if design_name is None:
-        design_name = board.default_design().name if board else "digits"
-    design, model = load_design(design_name, wiring_seed), None
-    if design_name not in STOCK_NAMES and Path(design_name).suffix.lower() != ".toml":
-        model = load_model(design_name)
-        if design.fingerprint != model.design.fingerprint:
-            raise Mark1Error(
-                "a model's weights mean nothing with other wiring: leave out --wiring-seed"
-            )
-    return design, board.geometry(design) if board else Geometry(), model
+def _check_fit(fit: Estimate) -> list[str]:
+    """Refuse a core that does not fit. Gives a note if the estimate is too close to be sure."""
+    if not fit.fits:
+        raise DoesNotFit(f"{fit.reason}. For a larger chip, give another --board or none")
+    return [
+        f"The core takes about {need.used / need.available:.0%} of the {need.resource} on "
+        f"{fit.board.name}. That is an estimate, so synthesise it to be sure that it fits."
+        for need in fit.needs
+        if not need.exact and need.used > _CLOSE * need.available
+    ]
 
 
 def _is_generated(path: Path) -> bool:

@@ -17,23 +17,14 @@ from mark1.data import (
     TableEncoder,
 )
 from mark1.data.inputs import Array
+from mark1.data.read.cells import category
+from mark1.data.read.numbers import MISSING, TRUTHS
 from mark1.data.schema import Holds
 from mark1.gateware.export import Number
 from mark1.spec.arrays import Pictures
 
 MAX_IMAGE_PIXELS = 128 * 128
 """The gateware stores a whole image, so it takes larger ones already shrunk to the frame."""
-
-
-def natural_number(encoder: Encoder) -> Number:
-    """Bytes where the training data was bytes; else float64, which holds all that Python does."""
-    is_bytes = False
-    if isinstance(encoder, ImageEncoder):
-        # With a white of 1, the pixels may well have been fractions.
-        is_bytes = encoder.black >= 0 and encoder.white in range(2, 256)
-    elif isinstance(encoder, LevelEncoder):
-        is_bytes = not any(encoder.lows) and set(encoder.steps) == {1}
-    return Number.UINT8 if is_bytes else Number.FLOAT64
 
 
 @dataclass(frozen=True)
@@ -74,6 +65,22 @@ class RawFormat:
             at: sorted({str(test.value) for test in encoder.tests if test.column == at})
             for at, column in enumerate(encoder.schema.columns)
             if column.holds is Holds.CATEGORIES
+        }
+
+    def spellings(self, column: int) -> dict[str, int]:
+        """The number for each text of a column of categories. A cell that is none of them takes the
+        first that differs from it only in letter case, as it does when a table is read."""
+        assert isinstance(self.encoder, TableEncoder)
+        tested = self.categories[column]
+        texts = [*self.encoder.schema.columns[column].categories, *tested]
+        meanings = {text: text for text in texts}
+        meanings |= {text: category(text) for text in (*TRUTHS, *sorted(MISSING))}
+        # A text that is not tested is listed only if it could be taken for one that is.
+        folded = {text.casefold() for text, meaning in meanings.items() if meaning in tested}
+        return {
+            text: tested.index(meaning) if meaning in tested else len(tested)
+            for text, meaning in meanings.items()
+            if text.casefold() in folded
         }
 
     def encode(self, rows: Array) -> Pictures:

@@ -18,7 +18,7 @@ from mark1.gateware.export.image_steps import PLANE_KEY, Ink, Plane, Planes, Res
 from mark1.gateware.export.passes import Join, Step
 from mark1.gateware.export.quantiser import FeatureTest, FeatureTests, Levels
 from mark1.gateware.export.signal_steps import READING, BoxFilter, Crossings, Filters, Readings
-from mark1.spec import Design, Mark1Error
+from mark1.spec import Design
 
 from .raw import RawFormat
 
@@ -63,8 +63,6 @@ def _column_tests(raw: RawFormat, encoder: TableEncoder) -> list[FeatureTest]:
     codes = {
         column: {c: n for n, c in enumerate(known)} for column, known in raw.categories.items()
     }
-    if any(len(known) > raw.number.keys[-1] for known in codes.values()):
-        raise Mark1Error(f"a column has more categories than {raw.number} holds: give a wider type")
     limits = np.array(
         [
             codes[column][str(value)] if column in codes else math.inf if value is None else value

@@ -42,6 +42,7 @@ def make_vectors(
     labels = trial.labels[:count]
 
     model = GoldenModel(design)
+    model.configure(design.training.reset_settings(trained=weights is not None))
     streamed = model.read_weights().size <= _MOST_STREAMED_WEIGHTS
     vectors = Vectors()
     if weights is None and streamed and trial.weights is not None:

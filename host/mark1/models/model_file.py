@@ -1,6 +1,6 @@
 """A trained model, or a checkpoint on the way to one, and its file."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import msgspec
@@ -122,8 +122,9 @@ def load_model(path: str | Path) -> Model:
         if "confusion" in arrays:
             findings = Findings(**{field.name: arrays[field.name] for field in fields(Findings)})
             findings.check(design, len(header.labels))
+        training = replace(design.training, epochs_run=len(header.epochs))
         return Model(
-            design=design,
+            design=replace(design, training=training),
             encoder=encoder_from_table(table["encoder"]),
             labels=header.labels,
             recipe=header.recipe,

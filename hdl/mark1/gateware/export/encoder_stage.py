@@ -19,7 +19,7 @@ class EncoderStage(wiring.Component):
     """Turns a packet of a header byte and `count` raw numbers into the core's sample packet.
 
     The numbers pass through `steps`, of which the last gives S-values. `cycles` is an upper bound
-    on a packet's time if nothing stalls.
+    on a packet's time if nothing stalls, and `slowest_cycles` on the time between packets.
     """
 
     i: In(stream.Signature(FRAME_BYTE))
@@ -32,6 +32,9 @@ class EncoderStage(wiring.Component):
         self._steps = {"numbers": Join(8, number.bits // 8, count), **steps}
         self.packet_bytes = 1 + count * number.bits // 8
         self.cycles = sum(step.cycles for step in self._steps.values()) + 9 * design.picture_bytes
+        self.slowest_cycles = max(
+            8 * design.picture_bytes, *(s.cycles for s in self._steps.values())
+        )
         super().__init__()
 
     def elaborate(self, platform: Any) -> Module:

@@ -12,6 +12,11 @@ from ..fifo import CommitFifo
 from ..link.cobs import FRAME_BYTE
 
 
+def buffer_depth(length: int) -> int:
+    """The FIFO stops taking bytes while it has up to four places free."""
+    return 1 << (length + 4).bit_length()
+
+
 class PacketFilter(wiring.Component):
     """Keeps each packet until its last byte shows that it is a sample. One that is too short or
     too long, or whose label is no class, is dropped, and `dropped` pulses.
@@ -29,8 +34,7 @@ class PacketFilter(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        # The FIFO stops taking bytes while it has up to four places free.
-        m.submodules.buffer = buffer = CommitFifo(FRAME_BYTE, 1 << (self._length + 4).bit_length())
+        m.submodules.buffer = buffer = CommitFifo(FRAME_BYTE, buffer_depth(self._length))
         wiring.connect(m, buffer.o, wiring.flipped(self.o))
         byte, label = self.i.payload, self.i.payload.data[:CLASS_BITS]
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-{% if input_type == "double" or (kind == "image" and (encoder.black, encoder.white) != (0, 255)) %}
+{% if input_type == "double" or (kind == "image" and (encoder.black, encoder.white) != (0, 255)) or (kind == "levels" and not encoder.is_unscaled) %}
 #if DBL_MANT_DIG != 53
 #error "The encoding needs a double of 64 bits."
 #endif

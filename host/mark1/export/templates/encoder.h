@@ -30,7 +30,8 @@ void {{ name }}_encode(const {{ input_type }} inputs[{{ NAME }}_INPUTS], uint8_t
 {% endif %}
 {% if raw.categories %}
 
-/* The number that stands for a cell of a column of categories. A missing cell is "". */
+/* The number that stands for a cell of a column of categories. A missing cell is "".
+   A spelling that training never had matches one that differs only in the case of A to Z. */
 int {{ name }}_category(int column, const char *cell);
 {% endif %}
 

@@ -24,21 +24,32 @@ void {{ name }}_encode(const double inputs[{{ NAME }}_INPUTS], uint8_t *picture)
 }
 {% if raw.categories %}
 
+static int lower_case(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+static int differ_only_in_case(const char *one, const char *other) {
+    while (*one && lower_case(*one) == lower_case(*other)) one++, other++;
+    return !*one && !*other;
+}
+
 int {{ name }}_category(int column, const char *cell) {
-    static const struct { int column; const char *text; } known[] = {
+    /* A column's last entry has no text, and stands for any other. */
+    static const struct { int column, number; const char *text; } known[] = {
 {% for column, categories in raw.categories.items() %}
-{% for category in categories %}
-        { {{ column }}, {{ category|c_string }} },
+{% for text, number in raw.spellings(column).items() %}
+        { {{ column }}, {{ number }}, {{ text|c_string }} },
 {% endfor %}
+        { {{ column }}, {{ categories|length }}, 0 },
 {% endfor %}
-        { -1, 0 },
     };
-    int number = 0;
-    for (int32_t at = 0; known[at].text; at++) {
+    int nearest = -1;
+    for (size_t at = 0; at < sizeof known / sizeof *known; at++) {
+        const char *text = known[at].text;
         if (known[at].column != column) continue;
-        if (!strcmp(known[at].text, cell)) break;
-        number++;
+        if (text && !strcmp(text, cell)) return known[at].number;
+        if (nearest < 0 && (!text || differ_only_in_case(text, cell))) nearest = known[at].number;
     }
-    return number;
+    return nearest < 0 ? 0 : nearest;
 }
 {% endif %}

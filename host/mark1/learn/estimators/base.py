@@ -231,8 +231,7 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _learn_once(self, X: Rows, y: NDArray[Any], recipe: Recipe) -> Answers:
         samples, design = self._setup.encode(self._dataset(self._inputs(X), y)), self._setup.design
-        # A run goes on with the step that it ended with.
-        step = design.training.steps[: max(1, self.n_iter_)][-1]
+        step = design.training.step_after(self.n_iter_)
         training = recipe.training_for(
             design, replace(design.training, steps=(step,)), samples.pictures
         )

@@ -1,0 +1,92 @@
+"""What an export's options come to: the design, the model, the encoder's type and the fit."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from mark1.boards import Estimate, FpgaBoard, find_board
+from mark1.boards.exported import Encoding, estimate_core
+from mark1.gateware.export import EncoderStage, Number
+from mark1.gateware.export.census import take_census
+from mark1.gateware.export.packet_filter import buffer_depth
+from mark1.models.design_lookup import load_design
+from mark1.models.model_file import Model, load_model
+from mark1.spec import STOCK_NAMES, Design, Mark1Error
+from mark1.spec.errors import choose
+from mark1.spec.packets import sample_bytes
+
+from .number_choice import check_number, narrowest_number, natural_number
+from .raw import RawFormat
+from .stages import encoder_stage
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: Design
+    model: Model | None
+    raw: RawFormat | None
+    """What the core takes, if it has an encoder."""
+    fit: Estimate | None
+    """What the core needs of the board, if one was named."""
+
+
+def plan_export(
+    design_name: str | None,
+    *,
+    wiring_seed: int | None = None,
+    board: str | None = None,
+    frozen: bool = False,
+    encoder: str | bool = False,
+) -> Plan:
+    """The parameters are those of `export`."""
+    target = None if board is None else find_board(board)
+    if design_name is None:
+        design_name = target.default_design().name if target else "digits"
+    design, model, raw = load_design(design_name, wiring_seed), None, None
+    if design_name not in STOCK_NAMES and Path(design_name).suffix.lower() != ".toml":
+        model = _finished_model(design_name)
+        if design.fingerprint != model.design.fingerprint:
+            raise Mark1Error(
+                "a model's weights mean nothing with other wiring: leave out --wiring-seed"
+            )
+        design = model.design
+    elif frozen or encoder:
+        raise Mark1Error(
+            f"{'--frozen' if frozen else '--encoder'} needs a trained model: "
+            "give --design a file that `mark1 train --out` saved"
+        )
+    if model and encoder:
+        number = natural_number(model) if encoder is True else choose("encoder", encoder, Number)
+        check_number(model, number)
+        raw = RawFormat(model.encoder, number)
+    return Plan(design, model, raw, _fit(design, target, frozen, model, raw) if target else None)
+
+
+def _finished_model(path: str) -> Model:
+    model = load_model(path)
+    if model.findings is None:
+        test = " --test TEST" * model.origin.separate_test
+        raise Mark1Error(
+            f"{path} is a checkpoint of a run that has not finished: finish it with "
+            f"`mark1 train {shlex.quote(model.origin.data)}{test} --resume {shlex.quote(path)}`"
+        )
+    return model
+
+
+def _fit(
+    design: Design, board: FpgaBoard, frozen: bool, model: Model | None, raw: RawFormat | None
+) -> Estimate:
+    packet_bytes, encoding = sample_bytes(design), None
+    if model and raw:
+        stage, narrowest = encoder_stage(design, raw), narrowest_number(model)
+        remedy = "the design's size, or leave out --encoder and use the exported C"
+        if narrowest.bits < raw.number.bits:
+            remedy = f"the inputs' width with --encoder {narrowest}, or {remedy}"
+        packet_bytes, encoding = stage.packet_bytes, measure(stage, remedy)
+    return estimate_core(
+        design, board, buffer_depth=buffer_depth(packet_bytes), frozen=frozen, encoding=encoding
+    )
+
+
+def measure(stage: EncoderStage, remedy: str = "") -> Encoding:
+    return Encoding(*take_census(stage), stage.slowest_cycles, remedy)
