@@ -161,7 +161,7 @@ def main() -> None:
         rows.append([sizes[part] * COUNTED[part] / cells for part in ENCODER_COSTS])
     equations = np.vstack([rows, LEANING * np.eye(len(COUNTED))])
     wanted = np.concatenate([np.ones(len(rows)), np.full(len(COUNTED), LEANING)])
-    factors = lsq_linear(equations, wanted, bounds=(0.25, 4)).x
+    factors = lsq_linear(equations, wanted, bounds=(0.1, 4)).x
     for part, factor in zip(ENCODER_COSTS, factors, strict=True):
         ENCODER_COSTS[part] = round(factor * COUNTED[part], 2)
         print(f'    "{part}": {ENCODER_COSTS[part]:g},')

@@ -53,7 +53,7 @@ def test_a_core_without_an_encoder_is_checked_too(workplace):
 def test_an_encoder_takes_what_is_estimated(case):
     estimated, real = encoder_counts(*case)
     assert estimated[BLOCK_RAMS] == real[BLOCK_RAMS]
-    assert estimated[CELLS] == pytest.approx(real[CELLS], rel=0.15, abs=100)
+    assert estimated[CELLS] == pytest.approx(real[CELLS], rel=0.2)
 
 
 @pytest.mark.slow

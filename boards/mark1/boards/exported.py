@@ -13,17 +13,18 @@ from .fitting import Fitting, Need
 from .memory import Mapping, map_memory
 
 ENCODER_COSTS = {
-    "register bits": 0.83,
-    "sum bits": 0.25,
-    "choice bits": 0.26,
-    "lookup bits": 0.14,
-    "multiplier bits": 0.5,
+    "register bits": 0.76,
+    "sum bits": 0.1,
+    "choice bits": 0.47,
+    "lookup bits": 0.08,
+    "multiplier bits": 1.64,
     "memory bits": 1.5,
-    "ROM bits": 0.09,
+    "ROM bits": 0.07,
 }
 """Cells for one of each, from `python -m bench.calibrate_export`. Multipliers are made of cells."""
 SHARES = {"device": 0.6}
-"""How much of a part of a board's device is left in an exported core."""
+"""How much of a part of a board's device is left in an exported core. These are set by
+hand, to suit the whole cores that the same command synthesises."""
 FROZEN_SHARES = {
     "device": 0.4,
     "word bits": 0.4,

@@ -34,7 +34,7 @@ def design_to_table(design: Design) -> dict[str, Any]:
     import msgspec
 
     table = {"format": DESIGN_FORMAT} | msgspec.to_builtins(design)
-    del table["training"]["epochs_run"]
+    table["training"].pop("epochs_run", None)
     return _without_nones(table)
 
 

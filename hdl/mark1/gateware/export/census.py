@@ -8,6 +8,7 @@ from amaranth.back import rtlil
 
 _ADDERS = ("add", "sub", "neg", "lt", "le", "gt", "ge")
 _SHIFTERS = ("shl", "shr", "sshr", "shift")
+_CONSTANT = re.compile(r"\d+'([01]+)")
 
 
 class Storage(NamedTuple):
@@ -32,8 +33,9 @@ def take_census(component: Any) -> Census:
             else:
                 census.memories.append(_storage(cell, read_only="$memwr" not in module))
         # A case that gives a constant is an entry of a table, and any other is a multiplexer's.
-        for top, source in re.findall(r"(?m)^ {6,}assign \S+ \[(\d+)(?::\d+)?\] (.*)$", module):
-            census.sizes["lookup bits" if source[0].isdigit() else "choice bits"] += int(top) + 1
+        for top, low, source in re.findall(r"(?m)^ {6,}assign \S+ \[(\d+):?(\d*)\] (.*)$", module):
+            kind = "lookup bits" if _CONSTANT.fullmatch(source) else "choice bits"
+            census.sizes[kind] += int(top) - int(low or top) + 1
     return census
 
 
@@ -47,10 +49,11 @@ def _logic(kind: str, cell: dict[str, str]) -> dict[str, int]:
         return {"sum bits": max(a, b)}
     if kind in _SHIFTERS:
         return {"choice bits": int(cell["Y_WIDTH"]) * b}
-    if kind == "mul":
-        # A product with a constant takes an adder for each of its ones but the first.
-        constant = re.fullmatch(r"\d+'([01]+)", cell["B"])
-        return {"multiplier bits": a * (max(0, constant[1].count("1") - 1) if constant else b)}
+    if kind == "mul" and not _CONSTANT.fullmatch(cell["A"]):
+        # A product with a constant takes an adder between each two of its runs of ones.
+        constant = _CONSTANT.fullmatch(cell["B"])
+        adders = len(re.findall("1+", constant[1])) - 1 if constant else b
+        return {"multiplier bits": a * max(0, adders)}
     return {}
 
 
