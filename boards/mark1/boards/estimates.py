@@ -24,6 +24,8 @@ class Estimate:
     geometry: Geometry
     needs: list[Need]
     baud: int
+    encoder_cycles: int = 0
+    """Of the slowest step of an exported core's encoder."""
 
     @property
     def fits(self) -> bool:
@@ -57,7 +59,7 @@ class Estimate:
     @property
     def least_cycles(self) -> int:
         """Cycles a sample if few A-units are active: that of the slowest stage."""
-        return Layout(self.design, self.geometry).least_cycles
+        return max(Layout(self.design, self.geometry).least_cycles, self.encoder_cycles)
 
     @property
     def free_active_units(self) -> int:
