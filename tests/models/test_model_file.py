@@ -19,8 +19,9 @@ OLDEST = Path(__file__).with_name("format-1") / "fruit.mark1"
 def test_saving_what_was_loaded_loses_nothing(tmp_path):
     save_model(load_model(OLDEST), tmp_path / "copy")
     with zipfile.ZipFile(OLDEST) as old, zipfile.ZipFile(tmp_path / "copy") as new:
-        assert old.namelist() == new.namelist()
+        assert set(old.namelist()) - set(new.namelist()) == {"mistake_pictures.npy"}
     model, copy = load_model(OLDEST), load_model(tmp_path / "copy")
+    assert np.array_equal(copy.samples.mistake_pictures, model.samples.mistake_pictures)
     for field in ("design", "labels", "recipe", "origin"):
         assert getattr(copy, field) == getattr(model, field)
     assert copy.progress.epochs == model.progress.epochs

@@ -95,7 +95,7 @@ def part_sizes(
         "queue bits": banks * layout.chunk_units * value_bits,
         "word bits": word_bits,
         "bias bits": design.r_units * design.weight_bits,
-        "score bits": (layout.lanes + 6) * design.score_bits,
+        "score bits": (layout.lanes + 6 + 2 * design.rejects) * design.score_bits,
         "product bits": word_bits * value_bits * graded,
         "delta bits": delta_bits * (Rule.DELTA in design.rules),
         "memory mux bits": sum(

@@ -52,6 +52,7 @@ def settings_layout(design: Design) -> data.StructLayout:
             "step": range(design.max_step + 1),
             "margin": range(design.max_margin + 1),
             "shift": range(MAX_SHIFT + 1 if Rule.DELTA in design.rules else 1),
+            "reject": range(design.max_margin + 1 if design.rejects else 1),
         }
     )
 

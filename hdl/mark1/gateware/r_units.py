@@ -110,6 +110,7 @@ class RUnits(wiring.Component):
             score.r_unit.eq(delayed(m, r_unit, lag, "score_unit")),
             score.last.eq(delayed(m, last_unit, lag, "score_last")),
             readout.score.eq(score),
+            readout.reject.eq(self.settings.reject),
             port.weight.eq(scorer.score),
         ]
         output = self._keep_outputs(m, score)

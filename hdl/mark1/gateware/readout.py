@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 from mark1.spec import Design, Readout
 from mark1.spec.packets import CLASS_BITS, NO_CLASS_CODE, lead_bits
 
-from .pipeline import delayed, less, register
-from .ports import score_layout
+from .pipeline import delayed, less, register, registered
+from .ports import score_layout, settings_layout
 
 
 def ranking_layout(design: Design) -> data.StructLayout:
@@ -23,7 +23,8 @@ def ranking_layout(design: Design) -> data.StructLayout:
 class ReadoutUnit(wiring.Component):
     """Takes a score every other cycle: one to compare it, one to keep it. The first wins a tie.
 
-    `done` pulses when `ranking` is ready, which then stays until after the next `start`.
+    `done` pulses when `ranking` is ready, which then stays until after the next `start`. In a
+    design that rejects, the choice and `done` come a cycle after the lead.
     """
 
     delay = 3
@@ -34,6 +35,7 @@ class ReadoutUnit(wiring.Component):
         super().__init__(
             {
                 "start": In(1),
+                "reject": In(settings_layout(design)["reject"].shape),
                 "score": In(score_layout(design)),
                 "ranking": Out(ranking_layout(design)),
                 "done": Out(1),
@@ -45,10 +47,17 @@ class ReadoutUnit(wiring.Component):
         design, score = self._design, self.score
         ranking = register(ranking_layout(design), "found")
         best, second = (register(score.excess.shape(), name) for name in ("best", "second"))
+        delay = self.delay + design.rejects
         m.d.comb += [
             self.ranking.eq(ranking),
-            self.done.eq(delayed(m, score.valid & score.last, self.delay, "done", control=True)),
+            self.done.eq(delayed(m, score.valid & score.last, delay, "done", control=True)),
         ]
+        if design.rejects:
+            too_close = less(ranking.lead, self.reject)
+            if design.r_units == 1:
+                too_close &= less(registered(m, -self.reject, "negated_reject"), ranking.lead)
+            with m.If(registered(m, too_close, "too_close")):
+                m.d.comb += self.ranking.choice.eq(NO_CLASS_CODE)
 
         if design.r_units == 1:
             with m.If(score.valid):

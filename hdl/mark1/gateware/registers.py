@@ -54,6 +54,7 @@ class Registers(wiring.Component):
                 (Register.STEP, defaults.step),
                 (Register.MARGIN, defaults.margin),
                 (Register.SHIFT, defaults.shift if len(self.settings.shift) else 0),
+                *[(Register.REJECT, defaults.reject)] * design.rejects,
             )
         }
         m.d.comb += [self.settings[name.name.lower()].eq(held) for name, held in settings.items()]

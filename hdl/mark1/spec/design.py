@@ -61,6 +61,8 @@ class Design:
         The rules that are built in. One that is left out costs no logic.
     regression : bool, default=False
         Whether samples carry a signed 32-bit target in place of a class.
+    rejects : bool, default=False
+        Whether to build in the `reject` setting, by which a small lead gives no answer.
     input : Input, optional
         How data is encoded as pictures.
     training : Training, optional
@@ -83,6 +85,7 @@ class Design:
     output: Activation = field(default=Activation(Curve.IDENTITY))
     rules: tuple[Rule, ...] = (Rule.WINNER, Rule.ROSENBLATT, Rule.HEBB)
     regression: bool = False
+    rejects: bool = False
     input: Input = field(default=Input())
     training: Training = field(default=Training())
 
@@ -144,8 +147,9 @@ class Design:
             raise DesignError(f"rules must list at least one rule, not {self.rules!r}")
         chosen = {choose("rules", rule, Rule) for rule in self.rules}
         object.__setattr__(self, "rules", tuple(rule for rule in Rule if rule in chosen))
-        if not isinstance(self.regression, bool):
-            raise DesignError(f"regression must be true or false, not {self.regression!r}")
+        for name in ("regression", "rejects"):
+            if not isinstance(getattr(self, name), bool):
+                raise DesignError(f"{name} must be true or false, not {getattr(self, name)!r}")
         if self.regression and (self.r_units != 1 or self.rules != (Rule.DELTA,)):
             raise DesignError('regression needs r_units = 1 and rules = ["delta"]')
 
@@ -158,6 +162,9 @@ class Design:
             )
         check_int("step", settings.step, 1, self.max_step)
         check_int("margin", settings.margin, 0, self.max_margin)
+        if settings.reject and not self.rejects:
+            raise DesignError(f"reject is not built into design {self.name}: set rejects = true")
+        check_int("reject", settings.reject, 0, self.max_margin)
         if settings.rule is Rule.DELTA and self.output.curve is not Curve.IDENTITY:
             # Any more, and every error would round to a step of zero.
             check_int("shift", settings.shift, 0, self.output.bits - (self.output.bits == 1))
@@ -241,5 +248,6 @@ class Design:
             [(stencil.taps, stencil.threshold) for stencil in self.stencils],
             astuple(self.activation), self.r_units, self.weight_bits, self.readout,
             self.r_threshold, astuple(self.output), self.rules, self.regression,
+            *["rejects"] * self.rejects,
         ]  # fmt: skip
         return int.from_bytes(hashlib.sha256(json.dumps(computed).encode()).digest()[:8], "big")

@@ -28,6 +28,7 @@ class Register(IntEnum):
     STEP = 10, "rw", "The size of a correction."
     MARGIN = 11, "rw", "The lead that spares a sample its correction."
     SHIFT = 12, "rw", "The delta rule divides its error by 2**SHIFT."
+    REJECT = 13, "rw", "A lead below this gives no answer. Always 0 unless the design rejects."
 
 
 ADAPTER_BASE = 0x40

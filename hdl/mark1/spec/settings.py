@@ -26,22 +26,25 @@ class Rule(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The run-time settings of the correction.
+    """The run-time settings of the correction and the readout.
 
     `delta` ignores the step and divides its error by 2**shift. With the identity output its
     class targets are +margin and -margin; with any other they are full scale and 0.
+    A lead that is nearer to 0 than `reject` gives no answer, in a design that `rejects`.
     """
 
     rule: Rule = Rule.WINNER
     step: int = 1
     margin: int = 0
     shift: int = 0
+    reject: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rule", choose("rule", self.rule, Rule))
         check_int("step", self.step, 1, MAX_STEP)
         check_int("margin", self.margin, 0, MAX_MARGIN)
         check_int("shift", self.shift, 0, MAX_SHIFT)
+        check_int("reject", self.reject, 0, MAX_MARGIN)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +61,8 @@ class Training:
         The lead that spares a sample its correction.
     shift : int, default=0
         `delta` divides its error by 2**shift.
+    reject : int, default=0
+        The lead below which there is no answer. The design must have `rejects`.
     epochs : int, default=10
         The most epochs to run.
     epochs_run : int, default=0
@@ -68,6 +73,7 @@ class Training:
     steps: tuple[int, ...] = (1,)
     margin: int = 0
     shift: int = 0
+    reject: int = 0
     epochs: int = 10
     epochs_run: int = field(default=0, compare=False, repr=False)
 
@@ -90,7 +96,9 @@ class Training:
     def settings(self, epoch: int = 0) -> Settings:
         """The settings of an epoch, counted from 0."""
         step = self.steps[min(epoch, len(self.steps) - 1)]
-        settings = Settings(rule=self.rule, step=step, margin=self.margin, shift=self.shift)
+        settings = Settings(
+            rule=self.rule, step=step, margin=self.margin, shift=self.shift, reject=self.reject
+        )
         if self.rule is not Rule.DELTA:
             return settings
         if step.bit_count() != 1:

@@ -129,14 +129,16 @@ class BackEnd:
             self._link = Link(self.simulator)
         return Board(self._link, design)
 
+    def flash_command(self, design: Design) -> str:
+        board = self.board.name if self.board else "BOARD"
+        return shlex.join(["mark1", "flash", "--board", board, *_design_options(design)])
+
     def refusal(self, wanted: Design, cause: str) -> Mark1Error:
         """Why the device will not do, and the command that loads a design that will."""
         held = self.held_design
         holding = f"design {held.name}" if held else "a design that was not built on this machine"
-        board = self.board.name if self.board else "BOARD"
-        command = shlex.join(["mark1", "flash", "--board", board, *_design_options(wanted)])
         lines = [f"the board on {self.on} holds another design: it has {holding}, and {cause}."]
-        lines += ["Load the right one with:", f"  {command}"]
+        lines += ["Load the right one with:", f"  {self.flash_command(wanted)}"]
         if self.board is None:
             lines += [f"where BOARD is one of {', '.join(boards.BOARDS)}."]
             lines += ["With --board, training keeps a derived design within that board."]

@@ -107,6 +107,7 @@ class _Maker:
                 usual,
                 step=int(self._random.integers(1, design.max_step, endpoint=True)),
                 margin=int(self._random.integers(min(lead, design.max_margin), endpoint=True)),
+                reject=min(lead // 4, design.max_margin) * design.rejects,
             )
             count = min(TRIAL_SAMPLES, samples - done)
             yield self._trial(f"rule {rule} from random weights", weights, settings, count)
@@ -144,7 +145,8 @@ class _Maker:
         weights[-1] = np.clip(design.r_threshold + excess, *design.weight_range)
         lead = 4 if rule is Rule.WINNER and design.r_units > 1 else 2
         for margin in (lead, lead - 1):
-            settings = Settings(rule=rule, margin=margin)
+            # The first is also only just refused an answer, and the second only just given one.
+            settings = Settings(rule=rule, margin=margin, reject=(margin + 1) * design.rejects)
             trial = self._trial(f"rule {rule} at the margin", weights, settings, 1)
             trial.labels[0] = design.classes - 1
             yield trial

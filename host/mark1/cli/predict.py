@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
     from mark1.learn import load_model, predict
 
     model = load_model(args.model)
-    if model.findings is None:
+    if model.findings is None and not model.design.regression:
         say(f"warning: {args.model} is from an unfinished run: finish it with `train --resume`")
     with options.back_end(args) as back_end, progress_bar() as bar:
         labels = predict(model, args.data, back_end, bar)

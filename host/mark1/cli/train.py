@@ -6,6 +6,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -25,11 +26,15 @@ if TYPE_CHECKING:
 
 
 def run(args: argparse.Namespace) -> None:
+    from mark1.data import load_more
+    from mark1.learn.adapting import adapting_recipe, prepare_adaptation
     from mark1.learn.preparation import Setup, prepare
     from mark1.learn.resuming import carried_on, resumed_recipe
     from mark1.learn.trace import HEADER
+    from mark1.models.archive import is_model_file
     from mark1.models.checkpoints import Checkpoints
     from mark1.models.design_lookup import design_for_training
+    from mark1.models.model_file import load_model
     from mark1.models.recipe import Recipe
     from mark1.output.files import check_writable
 
@@ -37,25 +42,37 @@ def run(args: argparse.Namespace) -> None:
 
     # What is wrong with the options or the paths is refused before the data is read.
     given, design = options.given(args, Recipe), design_for_training(args.design)
-    checkpoints = Checkpoints(args.out, args.data, args.resume)
-    saved = checkpoints.resumed
-    recipe = resumed_recipe(saved, given, design) if saved else Recipe(**given)
+    base = load_model(args.base) if args.base else None
+    checkpoints = Checkpoints(args.out, args.data, args.resume, keep=args.base)
+    if saved := checkpoints.resumed:
+        recipe = resumed_recipe(saved, given, design)
+    else:
+        recipe = adapting_recipe(base, given, args.design) if base else Recipe(**given)
+        if args.design and Path(args.design).is_file() and is_model_file(Path(args.design)):
+            say("Starting from zero weights. To go on from that model's, give it to --from.")
     if args.trace is not None:
         if args.store:
             raise Mark1Error(
                 "--trace needs each sample's answer, which a chip that feeds itself does not "
                 "send: leave out --trace or --store"
             )
-        used = args.data, args.test, args.design, args.resume, checkpoints.path
+        used = args.data, args.test, args.design, args.resume, args.base, checkpoints.path
         check_writable(args.trace, inputs=used, opening=HEADER)
 
     with options.back_end(args) as back_end:
         if args.store:
             back_end.accept_store()
-        dataset = options.load_data(args.data, recipe)
-        start = Setup(saved.design, saved.encoder) if saved else design
-        prepared = prepare(dataset, recipe, back_end, start, test=args.test or True)
-        model = prepared.untrained_model(args.data, separate_test=bool(args.test))
+        if base:
+            dataset = load_more(
+                args.data, base.encoder, base.labels, label=recipe.label, announce=say
+            )
+            adaptation = prepare_adaptation(base, dataset, recipe, back_end, args.test)
+            prepared = adaptation.prepared
+        else:
+            dataset, adaptation = options.load_data(args.data, recipe), None
+            start = Setup(saved.design, saved.encoder) if saved else design
+            prepared = prepare(dataset, recipe, back_end, start, test=args.test or True)
+        model = (adaptation or prepared).untrained_model(args.data, separate_test=bool(args.test))
         if saved:
             model = carried_on(saved, model)
             say(f"Resuming {args.resume} after {model.progress.samples:,} samples.")
@@ -65,10 +82,13 @@ def run(args: argparse.Namespace) -> None:
         started = monotonic()
         with progress_bar() as bar, checkpoints.advising_to_resume():
             model = _learn(args, learner, prepared, model, checkpoints, bar)
-            link_errors = learner.counters().link_errors
             checkpoints.finish(model)
+        changes = adaptation.changes(learner, model) if adaptation else {}
+        link_errors = learner.counters().link_errors
 
-    outcome = train_summary.Outcome(model, checkpoints.path, monotonic() - started, link_errors)
+    outcome = train_summary.Outcome(
+        model, checkpoints.path, monotonic() - started, link_errors, changes
+    )
     if args.json:
         print_json(outcome.as_json(back_end.on))
     else:
@@ -83,17 +103,20 @@ def _learn(
     checkpoints: "Checkpoints",
     bar: Bar,
 ) -> "Model":
-    from mark1.backends import classify
-    from mark1.learn.evaluation import evaluate
+    from mark1.learn.finishing import finished
     from mark1.learn.loop import Closed, Learned, Run, Scored, Started
     from mark1.learn.trace import Trace
 
     from .train_summary import describe_epoch
 
-    train, test, *validation = _feeds(learner, prepared, args.store, bar)
-    training, held_out = model.design.training, validation[0] if validation else None
+    train, *others = _feeds(learner, prepared, args.store, bar)
+    test, validation = (
+        others.pop(0) if part else None for part in (prepared.test, prepared.validation)
+    )
     with _stopping_gently() as stop:
-        run = Run(learner, training, model.recipe, train, held_out, test, model.progress)
+        run = Run(
+            learner, model.design.training, model.recipe, train, validation, test, model.progress
+        )
         trace = args.trace and Trace(args.trace, model, prepared.train)
         checkpoints.save(model, monotonic())
         for event in run.events():
@@ -113,11 +136,7 @@ def _learn(
                         checkpoints.save(replace(model, progress=run.snapshot()), started)
                     if stopping:
                         raise KeyboardInterrupt
-        progress = run.finish()
-        assert prepared.test is not None
-        answers = run.test_answers or classify(learner, prepared.test.pictures)
-    findings = evaluate(model.design, len(model.labels), prepared.train, prepared.test, answers)
-    return replace(model, progress=progress, findings=findings)
+        return finished(replace(model, progress=run.finish()), learner, prepared, run.test_answers)
 
 
 def _feeds(learner: "Learner", prepared: "Prepared", store: bool, bar: Bar) -> list["Feed"]:

@@ -52,7 +52,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="keep the best epoch's weights, by validation or else training accuracy",
     )
 
+    add(
+        "--balance",
+        action="store_const",
+        const=True,
+        help="draw rare classes more often, so that all count alike",
+    )
+    add(
+        "--reject",
+        type=float,
+        metavar="SHARE",
+        help="give no answer to leads as small as those of this share of held-out samples",
+    )
+    add(
+        "--spare-classes",
+        type=int,
+        metavar="N",
+        help="build in R-units for classes that are learned later",
+    )
+
     add = parser.add_argument_group("files").add_argument
     add("--out", type=Path, metavar="MODEL", help="default: a new file, named after the data")
+    add(
+        "--from",
+        dest="base",
+        type=Path,
+        metavar="MODEL",
+        help="go on learning from this model, on new data, and leave it as it is",
+    )
     add("--resume", type=Path, metavar="MODEL", help="carry on with a run, on the same data")
     add("--trace", type=Path, metavar="FILE.csv", help="write each training sample's answer")

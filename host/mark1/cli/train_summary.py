@@ -8,8 +8,11 @@ import numpy as np
 from mark1.data import Dataset, describe
 from mark1.data.errors import listed
 from mark1.data.schema import Holds
+from mark1.learn.adapting import Change
 from mark1.learn.preparation import Prepared
 from mark1.models.descriptions import describe_design, describe_ending, describe_training
+from mark1.models.findings import Findings
+from mark1.models.kept_samples import samples_path
 from mark1.models.model_file import Model
 from mark1.models.progress import Epoch, weights_sha256
 
@@ -20,7 +23,8 @@ from .terminal import say
 def introduce(dataset: Dataset, prepared: Prepared, on: str) -> None:
     """Say what was understood, before any time goes into learning it."""
     design = prepared.setup.design
-    parts = {"training": prepared.train, "validation": prepared.validation, "test": prepared.test}
+    held_out = "validation" if prepared.validation else "held-out"
+    parts = {"training": prepared.new, held_out: prepared.calibration, "test": prepared.test}
     sizes = ", ".join(f"{len(part):,} {name}" for name, part in parts.items() if part)
     say(f"Data: {sizes} samples; {describe(dataset.inputs)}")
     if schema := dataset.inputs.schema:
@@ -32,6 +36,8 @@ def introduce(dataset: Dataset, prepared: Prepared, on: str) -> None:
     counts = np.bincount(dataset.labels, minlength=len(dataset.classes))
     classes = (f"{name!r} ({count:,})" for name, count in zip(dataset.classes, counts, strict=True))
     say(f"Classes: {', '.join(classes)}")
+    if len(prepared.train) != len(prepared.new):
+        say(f"An epoch has {len(prepared.train):,} samples, with the repeated and rehearsed ones.")
     for note in prepared.notes:
         say(note)
     say(f"Design {design.name}: {describe_design(design)}")
@@ -54,14 +60,19 @@ class Outcome:
     path: Path
     seconds: float
     link_errors: int
+    changes: dict[str, Change]
+    """For an adapted model: on the new data, and on the old."""
 
     def as_json(self, on: str) -> dict[str, object]:
         model, progress, findings = self.model, self.model.progress, self.model.findings
         assert findings is not None
-        held_out = model.recipe.validation is not None
+        held_out, tested = model.recipe.validation is not None, model.origin.held_out
         return {
-            "test_accuracy": findings.accuracy,
-            "balanced_accuracy": findings.balanced_accuracy,
+            "test_accuracy": findings.accuracy if tested else None,
+            "balanced_accuracy": findings.balanced_accuracy if tested else None,
+            "unanswered": findings.unanswered if tested else None,
+            "reject": model.design.training.reject,
+            "adapted": {name: change._asdict() for name, change in self.changes.items()} or None,
             "classes": model.labels,
             "weights_sha256": weights_sha256(model.weights),
             "samples": progress.samples,
@@ -80,7 +91,7 @@ class Outcome:
                     "updates": epoch.corrections,
                     "training_accuracy": 1 - epoch.training_error,
                     "validation_accuracy": 1 - (epoch.selection_error or 0) if held_out else None,
-                    "test_accuracy": 1 - (epoch.test_error or 0),
+                    "test_accuracy": 1 - (epoch.test_error or 0) if tested else None,
                 }
                 for epoch in progress.epochs
             ],
@@ -89,21 +100,39 @@ class Outcome:
     def __str__(self) -> str:
         progress, findings = self.model.progress, self.model.findings
         assert findings is not None
-        confusion, cycles = findings.confusion, progress.cycles_per_sample
-        recalls, totals, labels = findings.recalls, confusion.sum(1), self.model.labels
-        worst, commonest = min(recalls, key=recalls.__getitem__), int(totals.argmax())
+        cycles = progress.cycles_per_sample
         lines = {
-            "test accuracy": f"{findings.accuracy:.2%} "
-            f"({confusion.trace():,} of {confusion.sum():,})",
-            "worst class": f"{recalls[worst]:.2%} "
-            f"({confusion[worst, worst]:,} of {totals[worst]:,}) for {labels[worst]!r}",
-            "always guessing": f"{totals[commonest] / totals.sum():.2%} with {labels[commonest]!r}",
+            **{f"{name} data": _describe_change(change) for name, change in self.changes.items()},
+            **(_test_lines(self.model, findings) if self.model.origin.held_out else {}),
             "samples": f"{progress.samples:,}, with {progress.corrections:,} corrections",
             "seconds": f"{self.seconds:.1f}",
             "cycles a sample": cycles and f"{cycles:,.1f}",
             "link errors": self.link_errors and f"{self.link_errors:,}, all recovered",
             "weights_sha256": weights_sha256(progress.weights),
             "model": self.path,
+            "kept samples": f"{samples_path(self.path)} (your data; share the model without it)",
         }
         shown = (f"{name:<16}{value}" for name, value in lines.items() if value)
         return "\n".join([describe_ending(progress), *shown])
+
+
+def _describe_change(change: Change) -> str:
+    kind = "held-out" if change.held_out else "learned"
+    before, after, samples, _ = change
+    return f"{before:.2%} before, {after:.2%} after, on {samples:,} {kind} samples"
+
+
+def _test_lines(model: Model, findings: Findings) -> dict[str, str]:
+    confusion, recalls, labels = findings.confusion, findings.recalls, model.labels
+    totals, answered = confusion.sum(1), confusion[:, :-1].sum()
+    worst, commonest = min(recalls, key=recalls.__getitem__), int(totals.argmax())
+    lines = {
+        "test accuracy": f"{findings.accuracy:.2%} ({confusion.trace():,} of {totals.sum():,})",
+        "worst class": f"{recalls[worst]:.2%} ({confusion[worst, worst]:,} of {totals[worst]:,}) "
+        f"for {labels[worst]!r}",
+        "always guessing": f"{totals[commonest] / totals.sum():.2%} with {labels[commonest]!r}",
+    }
+    if findings.unanswered:
+        right = confusion.trace() / max(answered, 1)
+        lines["no answer"] = f"{findings.unanswered:.2%}; of the others, {right:.2%} are right"
+    return lines

@@ -12,7 +12,7 @@ from .inputs import Images, Inputs, Signals, Table, describe
 from .parts import limit, split
 from .read.arrays import as_inputs
 from .read.downloads import DOWNLOADS, download
-from .read.loading import load, load_inputs, load_like
+from .read.loading import load, load_inputs, load_like, load_more
 from .schema import Schema
 
 __all__ = [
@@ -40,5 +40,6 @@ __all__ = [
     "load",
     "load_inputs",
     "load_like",
+    "load_more",
     "split",
 ]

@@ -29,6 +29,8 @@ class Dataset:
     """For a regression, whose samples are all of one class: each one's value."""
     groups: Array | None = None
     """Each sample's group, such as its person. A split keeps a group on one side."""
+    weights: Array | None = None
+    """How often each sample is to be drawn, relative to the others."""
 
     def __post_init__(self) -> None:
         check_counts(len(self.inputs), len(self.labels))
@@ -37,12 +39,9 @@ class Dataset:
         return len(self.labels)
 
     def __getitem__(self, rows: Rows) -> Self:
-        targets = None if self.targets is None else self.targets[rows]
-        groups = None if self.groups is None else self.groups[rows]
-        inputs, labels = self.inputs[rows], self.labels[rows]
-        return replace(
-            self, inputs=inputs, labels=labels, targets=targets, groups=groups, test=None
-        )
+        each = {name: getattr(self, name) for name in ("labels", "targets", "groups", "weights")}
+        taken = {name: array[rows] for name, array in each.items() if array is not None}
+        return replace(self, inputs=self.inputs[rows], test=None, **taken)
 
     @property
     def numbers(self) -> Rows:
@@ -58,19 +57,21 @@ class Dataset:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
-    def with_classes(self, classes: Sequence[str]) -> Self:
-        """The same samples, labelled by the classes of the training data."""
+    def with_classes(self, classes: Sequence[str], *, grow: bool = False) -> Self:
+        """The same samples, labelled by the training data's classes. Others may `grow` them."""
         index = {name: number for number, name in enumerate(classes)}
         by_value = {class_value(name): number for name, number in index.items()}
         if len(by_value) == len(index) and np.inf not in by_value:
             index = {n: by_value.get(class_value(n), -1) for n in self.classes}
         mapping = np.array([index.get(name, -1) for name in self.classes], np.int64)
-        if unknown := [self.classes[n] for n in np.unique(self.labels) if mapping[n] < 0]:
+        new = [n for n in np.unique(self.labels) if mapping[n] < 0]
+        if (unknown := [self.classes[n] for n in new]) and not grow:
             raise DataError(
                 f"this data has classes that the training data lacks ({listed(unknown)}; it has "
                 f"{listed(classes)}): correct their spelling, or remove those samples"
             )
-        return replace(self, labels=mapping[self.labels], classes=tuple(classes))
+        mapping[new] = len(classes) + np.arange(len(new))
+        return replace(self, labels=mapping[self.labels], classes=(*classes, *unknown))
 
 
 def class_value(name: str) -> float:

@@ -68,6 +68,8 @@ class Board:
             Register.MARGIN: settings.margin,
             Register.SHIFT: settings.shift,
         }
+        if self.design.rejects:
+            values[Register.REJECT] = settings.reject
         self.link.exchange([register_write(*item) for item in values.items()])
 
     def learn(self, pictures: NDArray[np.uint8], labels: NDArray[np.int64]) -> Answers:

@@ -1,7 +1,7 @@
 """What an export's options come to: the design, the model, the encoder's type and the fit."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mark1.boards import Estimate, FpgaBoard, find_board
@@ -10,7 +10,7 @@ from mark1.gateware.export import EncoderStage, Number
 from mark1.gateware.export.census import take_census
 from mark1.gateware.export.packet_filter import buffer_depth
 from mark1.models.design_lookup import load_design
-from mark1.models.model_file import Model, load_model
+from mark1.models.model_file import Model, check_classifies, load_model
 from mark1.spec import STOCK_NAMES, Design, Mark1Error
 from mark1.spec.errors import choose
 from mark1.spec.packets import sample_bytes
@@ -49,7 +49,8 @@ def plan_export(
             raise Mark1Error(
                 "a model's weights mean nothing with other wiring: leave out --wiring-seed"
             )
-        design = model.design
+        # With weights that are streamed in after a reset, too, it goes on as its run ended.
+        design = replace(model.design, training=model.last_training)
     elif frozen or encoder:
         raise Mark1Error(
             f"{'--frozen' if frozen else '--encoder'} needs a trained model: "
@@ -70,6 +71,7 @@ def _finished_model(path: str) -> Model:
             f"{path} is a checkpoint of a run that has not finished: finish it with "
             f"`mark1 train {shlex.quote(model.origin.data)}{test} --resume {shlex.quote(path)}`"
         )
+    check_classifies(model, "export")
     return model
 
 

@@ -79,7 +79,7 @@ class Run:
         self._pocket_weights: Weights | None = None
         self.test_answers: Answers | None = None
         """The kept weights' answers to the test part, if this run has seen them."""
-        if start is None or not start.samples:
+        if start is None or not (start.samples or start.last_weights.any()):
             learner.clear_weights()
         else:
             learner.write_weights(start.last_weights)
@@ -175,10 +175,14 @@ def train(
     training: Training,
     recipe: Recipe = Recipe(),  # noqa: B008 (it is frozen)
     validation: Samples | None = None,
+    weights: Weights | None = None,
 ) -> Progress:
-    """A whole run from zero weights, fed by the host."""
+    """A whole run from those `weights` or from zero, fed by the host."""
     held_out = HostFeed(learner, validation) if validation else None
-    return Run(learner, training, recipe, HostFeed(learner, samples), held_out).finish()
+    start = None if weights is None else Progress(last_weights=weights)
+    return Run(
+        learner, training, recipe, HostFeed(learner, samples), held_out, start=start
+    ).finish()
 
 
 def learn_once(learner: Learner, samples: Samples, settings: Settings) -> Answers:

@@ -5,7 +5,7 @@ from mark1.backends.choice import BackEnd
 from mark1.backends.learner import classify
 from mark1.data.encode.blocks import encode_all
 from mark1.models.findings import answered_classes
-from mark1.models.model_file import Model
+from mark1.models.model_file import Model, check_classifies
 from mark1.output.meter import Meter
 from mark1.spec import Mark1Error
 
@@ -27,6 +27,7 @@ def predict(
         Told of the progress.
     """
     meter = meter or Meter()
+    check_classifies(model, "predict")
     if not model.progress.samples:
         raise Mark1Error(
             "this model's run was cut off before it had learned anything: finish it with "

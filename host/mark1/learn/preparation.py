@@ -12,16 +12,20 @@ from mark1.backends import BackEnd, Samples
 from mark1.data import DataError, Dataset, Encoder
 from mark1.data.copies import count_shared
 from mark1.data.derivation.regression import TargetScale, derive_regression
-from mark1.data.derivation.rules import with_rule
+from mark1.data.derivation.room import check_spares_stay_silent, silenced
 from mark1.data.encode.blocks import encode_all
 from mark1.data.errors import listed
 from mark1.data.inputs import number_range
 from mark1.data.read.loading import inputs_like
+from mark1.data.weighting import balanced, draws
+from mark1.models.kept_samples import KeptSamples
 from mark1.models.model_file import Model, Origin
 from mark1.models.progress import Progress
 from mark1.models.recipe import Recipe
 from mark1.spec import Design
-from mark1.spec.arrays import Vector
+from mark1.spec.arrays import Vector, Weights
+
+_CALIBRATION_SAMPLES = 3000
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,20 @@ class Prepared:
     setup: Setup
     recipe: Recipe
     train: Part
+    """One epoch: the `new` samples as often as their weights say, and any that are rehearsed."""
+    new: Part
     validation: Part | None
+    calibration: Part | None
+    """The validation part, or else one that is held out only to set `reject` by."""
     test: Part | None
+    weights: Weights
+    """Those to start from."""
     learned_from: Dataset
     """The training and validation parts, before they were encoded."""
     notes: tuple[str, ...]
     """What the user should be told about the data."""
+    kept: KeptSamples | None = None
+    """Those of the model that is being adapted."""
 
     def untrained_model(self, source: str, *, separate_test: bool) -> Model:
         """The model at the start of the run, on the data that the user named `source`."""
@@ -75,7 +87,8 @@ class Prepared:
                 whole=whole,
                 span=(low, high),
             ),
-            progress=Progress(last_weights=np.zeros((design.a_units + 1, design.r_units), "i8")),
+            progress=Progress(last_weights=self.weights),
+            target_scale=self.setup.target_scale,
         )
 
 
@@ -86,6 +99,7 @@ def prepare(
     design: Design | str | Setup | None = None,
     *,
     test: str | bool = True,
+    calibrate: bool = True,
 ) -> Prepared:
     """Split the data, fit an encoder and a design to its training part, and encode every part.
 
@@ -95,11 +109,14 @@ def prepare(
         None takes the connected board's design, or else derives one. A `Setup` is kept as it is.
     test : str or bool, default=True
         True takes the test part from the data, and False has none. A string names other data.
+    calibrate : bool, default=True
+        Whether to hold samples out if the recipe has a `reject`.
     """
     learned_from, test_data = divide(dataset, recipe, hold_out=test is True)
     train, validation = learned_from, None
-    if recipe.validation is not None:
-        train, validation = data.split(train, recipe.seed, recipe.validation)
+    if recipe.validation is not None or (recipe.reject is not None and calibrate):
+        share = recipe.validation or min(0.1, _CALIBRATION_SAMPLES / len(train))
+        train, validation = data.split(train, recipe.seed, share)
     setup = design if isinstance(design, Setup) else _set_up(train, recipe, back_end, design)
     notes = list(dataset.notes)
     if isinstance(test, str):
@@ -122,16 +139,33 @@ def prepare(
     if recipe.limit is None and (lost := len(dataset) - sum(map(len, parts))):
         notes.append(f"Left out {lost:,} window(s) that share rows with a held-out part.")
     notes += _test_notes(learned_from, test_data) if test_data else []
-    train_part = setup.encode(train)
-    training = recipe.training_for(setup.design, setup.design.training, train_part.pictures)
+    if validation and recipe.reject and len(validation) * recipe.reject < 2:
+        notes.append(f"Only {len(validation)} samples set --reject, so its share will be rough.")
+
+    new, held_out = setup.encode(train), setup.encode(validation) if validation else None
+    weights = train.weights
+    if recipe.balance:
+        weights = balanced(train.labels) * (1 if weights is None else weights)
+    training = recipe.training_for(setup.design, setup.design.training, new.pictures)
+    # The threshold is set afresh for the final weights.
+    design = replace(
+        setup.design, training=replace(training, reject=0) if recipe.reject else training
+    )
+    start = np.zeros((design.a_units + 1, design.r_units), np.int64)
+    if recipe.spare_classes:
+        check_spares_stay_silent(design)
+        start = silenced(design, start, len(dataset.classes))
     return Prepared(
-        setup._replace(design=replace(setup.design, training=training)),
-        recipe,
-        train_part,
-        setup.encode(validation) if validation else None,
-        setup.encode(test_data) if test_data else None,
-        learned_from,
-        tuple(notes),
+        setup=setup._replace(design=design),
+        recipe=recipe,
+        train=new if weights is None else setup.encode(train[draws(weights)]),
+        new=new,
+        validation=held_out if recipe.validation else None,
+        calibration=held_out,
+        test=setup.encode(test_data) if test_data else None,
+        weights=start,
+        learned_from=learned_from,
+        notes=tuple(notes),
     )
 
 
@@ -165,10 +199,12 @@ def _set_up(train: Dataset, recipe: Recipe, back_end: BackEnd, named: Design | s
 
     def derive(start: Design | str | None) -> Setup:
         def fits(design: Design) -> bool:
-            return back_end.fits(with_rule(design, recipe.rule))
+            return back_end.fits(recipe.built_into(design))
 
-        design, encoder, _ = data.derive(train, start, fits, recipe.wiring_seed)
-        return Setup(with_rule(design, recipe.rule), encoder)
+        design, encoder, _ = data.derive(
+            train, start, fits, recipe.wiring_seed, recipe.spare_classes
+        )
+        return Setup(recipe.built_into(design), encoder)
 
     held = back_end.held_design
     if named is not None or held is None:

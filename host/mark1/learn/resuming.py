@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from mark1.data.derivation.room import with_room
 from mark1.data.derivation.rules import with_rule
 from mark1.models.descriptions import describe_steps
 from mark1.models.model_file import Model
@@ -31,7 +32,11 @@ def resumed_recipe(saved: Model, given: Mapping[str, Any], named: Design | str |
     if isinstance(named, Design):
         seed = saved.recipe.wiring_seed
         named = named if seed is None else named.rewired(seed)
-        same = with_rule(named, training.rule).fingerprint == design.fingerprint
+        named = with_room(named, design.classes) if saved.recipe.spare_classes else named
+        same = (
+            saved.recipe.built_into(with_rule(named, training.rule)).fingerprint
+            == design.fingerprint
+        )
     else:
         same = named is None or (is_linear(design) and design.input.scale == (named == ADALINE))
     if not same:
@@ -45,6 +50,9 @@ def resumed_recipe(saved: Model, given: Mapping[str, Any], named: Design | str |
 def carried_on(saved: Model, untrained: Model) -> Model:
     """The newly prepared model with the saved one's progress, if their data is the same."""
     first, now = saved.origin, untrained.origin
+    if now.parent != first.parent:
+        had = "started from another model" if first.parent else "had no --from"
+        raise Mark1Error(f"the run that is resumed {had}: give the same --from as then")
     if now.separate_test != first.separate_test:
         had = "had" if first.separate_test else "had no"
         raise Mark1Error(f"the run that is resumed {had} --test: give the same data as then")

@@ -29,15 +29,15 @@ class ModelFileError(Mark1Error):
     """A model file cannot be read."""
 
 
-def is_model_file(path: Path) -> bool:
-    """Whether the file starts as a model does, even if it is damaged further on."""
+def is_model_file(path: Path, first: str = _HEADER) -> bool:
+    """Whether the file starts with the member `first`, even if it is damaged further on."""
     with path.open("rb") as file:
-        start = file.read(_FIRST_NAME_OFFSET + len(_HEADER))
-    return start.startswith(_ZIP_MAGIC) and start[_FIRST_NAME_OFFSET:] == _HEADER.encode()
+        start = file.read(_FIRST_NAME_OFFSET + len(first))
+    return start.startswith(_ZIP_MAGIC) and start[_FIRST_NAME_OFFSET:] == first.encode()
 
 
-def pack(header: Mapping[str, object], arrays: Arrays) -> bytes:
-    members = {_HEADER: json.dumps({"format": FORMAT, **header}).encode()}
+def pack(header: Mapping[str, object], arrays: Arrays, first: str = _HEADER) -> bytes:
+    members = {first: json.dumps({"format": FORMAT, **header}).encode()}
     for name, array in arrays.items():
         np.save(buffer := io.BytesIO(), array, allow_pickle=False)
         members[f"{name}.npy"] = buffer.getvalue()
@@ -49,10 +49,10 @@ def pack(header: Mapping[str, object], arrays: Arrays) -> bytes:
 
 
 @contextmanager
-def unpack(path: Path) -> Iterator[tuple[dict[str, Any], Arrays]]:
+def unpack(path: Path, first: str = _HEADER) -> Iterator[tuple[dict[str, Any], Arrays]]:
     """The header and the arrays. Whatever the caller trips over in them is reported as damage."""
     try:
-        is_model = path.is_file() and is_model_file(path)
+        is_model = path.is_file() and is_model_file(path, first)
         path.stat()
     except OSError as error:
         raise ModelFileError(f"cannot read {path} ({error.strerror}): check the path") from error
@@ -62,7 +62,7 @@ def unpack(path: Path) -> Iterator[tuple[dict[str, Any], Arrays]]:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB")
-            header = json.loads(archive.read(_HEADER))
+            header = json.loads(archive.read(first))
             _check_format(path, header["format"])
             arrays = {
                 name.removesuffix(".npy"): _array(archive.read(name))

@@ -16,6 +16,7 @@ from mark1.output.files import check_writable, writing
 from mark1.spec import Mark1Error
 
 from .archive import is_model_file
+from .kept_samples import check_samples_path, samples_path
 from .model_file import Model, load_model, save_model
 
 CHECKPOINT_SECONDS = 5.0
@@ -29,8 +30,8 @@ def _partial(path: Path) -> Path:
     return Path(f"{path}{_PARTIAL}")
 
 
-def _holds_model(path: Path) -> bool:
-    """Refuses any other file that is worth keeping."""
+def holds_model(path: Path) -> bool:
+    """Whether a model is at `path`. Any other file that is not empty is refused."""
     check_writable(path)
     with writing(path):
         if not path.exists() or not path.stat().st_size:
@@ -38,7 +39,7 @@ def _holds_model(path: Path) -> bool:
         if not is_model_file(path):
             raise Mark1Error(
                 f"{path} exists and is not a mark1 model, so it is left alone: "
-                "choose another --out, or remove it"
+                "choose another path, or remove it"
             )
     return True
 
@@ -53,9 +54,17 @@ class Checkpoints:
         after `data_name`.
     resume : Path or None
         A model or checkpoint to carry on from. It is loaded as `resumed`.
+    keep : Path or None
+        A model that must not be replaced.
     """
 
-    def __init__(self, path: Path | None, data_name: str, resume: Path | None = None) -> None:
+    def __init__(
+        self,
+        path: Path | None,
+        data_name: str,
+        resume: Path | None = None,
+        keep: Path | None = None,
+    ) -> None:
         self.resumed: Model | None = None
         self.saved_samples: int | None = None
         self._due = 0.0
@@ -71,8 +80,10 @@ class Checkpoints:
         if path is None:
             check_writable(self._free_name())
         else:
-            self._beside = _holds_model(path) and not (unfinished and path.samefile(unfinished))
-            _holds_model(_partial(path))
+            check_writable(path, inputs=(keep,))
+            self._beside = holds_model(path) and not (unfinished and path.samefile(unfinished))
+            holds_model(_partial(path))
+            check_samples_path(path)
 
     @property
     def is_due(self) -> bool:
@@ -114,4 +125,8 @@ class Checkpoints:
     def _free_name(self) -> Path:
         stem = self.path.stem
         names = (self.path.with_stem(stem if n == 1 else f"{stem}-{n}") for n in count(1))
-        return next(name for name in names if not any(map(os.path.lexists, (name, _partial(name)))))
+        return next(
+            name
+            for name in names
+            if not any(map(os.path.lexists, (name, _partial(name), samples_path(name))))
+        )

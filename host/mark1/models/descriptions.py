@@ -28,6 +28,7 @@ def describe_steps(training: Training) -> str:
 
 def describe_training(training: Training) -> str:
     shift = f", shift {training.shift}" if training.rule is Rule.DELTA else ""
+    shift += f", no answer below a lead of {training.reject}" * bool(training.reject)
     return (
         f"rule {training.rule}, step {describe_steps(training)}, "
         f"margin {training.margin}{shift}, at most {counted(training.epochs, 'epoch')}"

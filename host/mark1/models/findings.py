@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mark1.spec import Answers, Design
-from mark1.spec.arrays import Pictures, Vector
+from mark1.spec.arrays import Vector
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,13 +14,16 @@ class Findings:
     """Test samples by label (rows) and by answer (columns; the last is "no answer")."""
     mistakes: Vector
     """The test mistakes with the largest leads: sample number, label, answer and lead of each."""
-    mistake_pictures: Pictures
     activity: Vector
     """For each A-unit and then the bias, on how many of some training pictures it was active."""
 
     @property
     def accuracy(self) -> float:
         return float(self.confusion.trace() / self.confusion.sum())
+
+    @property
+    def unanswered(self) -> float:
+        return float(self.confusion[:, -1].sum() / self.confusion.sum())
 
     @property
     def recalls(self) -> dict[int, float]:
@@ -42,7 +45,6 @@ class Findings:
         if (
             self.confusion.shape != (classes, classes + 1)
             or self.mistakes.shape != (count, 4)
-            or self.mistake_pictures.shape != (count, *design.retina)
             or self.activity.shape != (design.a_units + 1,)
             or not (self.confusion.sum() > 0 and self.activity[-1] > 0)
             or not np.isin(self.mistakes[:, 1:3], range(classes + 1)).all()

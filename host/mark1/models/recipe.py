@@ -1,10 +1,11 @@
 """The user's choices that decide what a run learns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mark1.data.derivation import rules
 from mark1.data.encode.blocks import AnyPictures
 from mark1.spec import Design, Mark1Error, Training
+from mark1.spec.design import MAX_R_UNITS
 from mark1.spec.errors import check_int
 from mark1.spec.settings import MAX_EPOCHS
 
@@ -35,6 +36,12 @@ class Recipe:
         Either one turns on the other.
     pocket : bool, default=False
         Keep the best epoch's weights: by validation error, or else by training error.
+    balance : bool, default=False
+        Draw the samples of rare classes more often, so that every class counts alike.
+    spare_classes : int, default=0
+        R-units to build in for classes that are learned later.
+    reject : float, optional
+        The share of held-out samples, those with the smallest leads, that are to get no answer.
     """
 
     rule: str | None = None
@@ -55,9 +62,17 @@ class Recipe:
     validation: float | None = None
     patience: int | None = None
     pocket: bool = False
+    balance: bool = False
+    spare_classes: int = 0
+    reject: float | None = None
 
     def __post_init__(self) -> None:
         check_int("seed", self.seed, 0, MAX_SEED)
+        check_int("spare_classes", self.spare_classes, 0, MAX_R_UNITS)
+        if self.reject is not None and not 0 < self.reject < 1:
+            raise Mark1Error(
+                f"reject must be a share between 0 and 1, such as 0.05, not {self.reject:g}"
+            )
         for name in ("ignore", "use"):
             given = getattr(self, name)
             columns = [given] if isinstance(given, str | int) else [] if given is None else given
@@ -72,6 +87,11 @@ class Recipe:
             raise Mark1Error(
                 f"validation must be a share between 0 and 1, such as 0.1, not {self.validation:g}"
             )
+
+    def built_into(self, design: Design) -> Design:
+        """The design with the logic that these choices need. That changes its fingerprint."""
+        design = rules.with_rule(design, self.rule)
+        return replace(design, rejects=True) if self.reject and not design.rejects else design
 
     def training_for(self, design: Design, training: Training, pictures: AnyPictures) -> Training:
         """`training` with these choices. `pictures` are the training part's."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mark1.models.model_file import Model
+from mark1.spec.arrays import Weights
 
 _SATURATED_SHARE = 0.1
 # Where samples keep pushing the weights about, few rest at a bound and yet much is lost there.
@@ -20,10 +21,16 @@ class Remark(NamedTuple):
     harmful: bool = True
 
 
+def used_weights(model: Model) -> Weights:
+    """With zeros for the R-units that have no class."""
+    return model.weights * (np.arange(model.design.r_units) < len(model.labels))
+
+
 def saturated_share(model: Model) -> float:
     """The share that sit at a bound, among the weights that are not zero."""
-    at_bounds = np.isin(model.weights, model.design.weight_range).sum()
-    return float(at_bounds / max(1, np.count_nonzero(model.weights)))
+    weights = used_weights(model)
+    at_bounds = np.isin(weights, model.design.weight_range).sum()
+    return float(at_bounds / max(1, np.count_nonzero(weights)))
 
 
 def diagnose(model: Model) -> Iterator[Remark]:

@@ -9,13 +9,13 @@ from markupsafe import Markup
 
 from mark1.models import descriptions
 from mark1.models.findings import Findings
-from mark1.models.model_file import Model, load_model
+from mark1.models.model_file import Model, check_classifies, load_model
 from mark1.models.progress import weights_sha256
 from mark1.output.files import check_writable, write_atomically
 
 from . import maps
 from .charts import bar_chart, line_chart
-from .diagnosis import diagnose, saturated_share
+from .diagnosis import diagnose, saturated_share, used_weights
 from .images import grey_image, signed_image
 
 _OPENING = b"<!doctype html>\n<!-- mark1 report -->"
@@ -28,6 +28,7 @@ _ACTIVITY_NAMES = ("never", "≤ 1%", "≤ 5%", "≤ 20%", "≤ 50%", "> 50%", "
 def write_report(model_path: Path, out: Path | None = None) -> Path:
     """The page goes to `out`, or else beside the model. It replaces nothing but an older report."""
     model = load_model(model_path)
+    check_classifies(model, "report")
     path = out or model_path.with_suffix(".html")
     check_writable(path, inputs=(model_path,), opening=_OPENING)
     write_atomically(path, render(model).encode(errors="replace"))
@@ -67,7 +68,8 @@ def _curves(model: Model) -> dict[str, object]:
     errors = {"training": [epoch.training_error for epoch in epochs]}
     if model.recipe.validation is not None:
         errors["validation"] = [epoch.selection_error or 0 for epoch in epochs]
-    errors["test"] = [epoch.test_error or 0 for epoch in epochs]
+    if epochs[0].test_error is not None:
+        errors["test"] = [epoch.test_error or 0 for epoch in epochs]
     curves = {name: [round(100 * (1 - e), 2) for e in line] for name, line in errors.items()}
     return {
         "curves": curves,
@@ -77,14 +79,16 @@ def _curves(model: Model) -> dict[str, object]:
 
 
 def _mistakes(model: Model, findings: Findings) -> list[tuple[Markup, list[int]]]:
-    top = int(findings.mistake_pictures.max(initial=1))
-    pairs = zip(findings.mistake_pictures, findings.mistakes.tolist(), strict=True)
+    if model.samples is None:
+        return [(Markup(), row) for row in findings.mistakes.tolist()]
+    top = int(model.samples.mistake_pictures.max(initial=1))
+    pairs = zip(model.samples.mistake_pictures, findings.mistakes.tolist(), strict=False)
     return [(grey_image(picture, top, 108, f"sample {row[0]}"), row) for picture, row in pairs]
 
 
 def _stencils(model: Model) -> list[tuple[Markup, int]]:
     """Those with the largest weights."""
-    sizes = np.abs(maps.by_cell(model.design, model.weights)).sum(axis=(0, 1, 2))
+    sizes = np.abs(maps.by_cell(model.design, used_weights(model))).sum(axis=(0, 1, 2))
     patterns = maps.stencil_patterns(model.design)
     return [
         (signed_image(patterns[n], np.abs(patterns[n]).max(), 54, f"stencil {n}"), n)
@@ -93,7 +97,7 @@ def _stencils(model: Model) -> list[tuple[Markup, int]]:
 
 
 def _r_units(model: Model) -> list[tuple[str, Markup, Markup]]:
-    design, weights = model.design, model.weights
+    design, weights = model.design, used_weights(model)
     names = model.labels[1:] if design.r_units == 1 else model.labels
     retinas, grids = maps.retina_maps(design, weights), maps.weight_grids(design, weights)
     retina_scale, grid_scale = map(_colour_scale, (retinas, grids))
@@ -121,7 +125,7 @@ def _activity_chart(findings: Findings) -> Markup:
 
 def _weight_chart(model: Model) -> Markup:
     """Over the power-of-two range that the weights fill. Zeros would dwarf the rest."""
-    weights = model.weights[model.weights != 0]
+    weights = used_weights(model)[used_weights(model) != 0]
     half = 1 << int(np.maximum(weights, ~weights).max(initial=4)).bit_length()
     bars = min(_WEIGHT_BARS, 2 * half)
     counts = np.histogram(weights, bars, (-half, half))[0].tolist()

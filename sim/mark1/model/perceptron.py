@@ -116,4 +116,4 @@ class GoldenModel:
                 r_units.correct(r_unit, step, inputs, sample)
                 if (later := sample + 1) < len(scored):
                     scored[later:, r_unit] = r_units.unit_excess(r_unit, inputs.values[later:])
-            yield *rules.read_out(design, excess), len(steps)
+            yield *rules.read_out(design, excess, self._settings.reject), len(steps)

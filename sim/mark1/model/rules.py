@@ -12,13 +12,13 @@ from mark1.spec import NO_CLASS, Curve, Design, Readout, Rule, Settings
 from .curves import r_unit_output
 
 
-def read_out(design: Design, excess: list[int]) -> tuple[int, int]:
-    """The class and its lead."""
+def read_out(design: Design, excess: list[int], reject: int = 0) -> tuple[int, int]:
+    """The class and its lead. One that is nearer to 0 than `reject` gives no answer."""
     if design.r_units == 1:
-        return int(excess[0] > 0), excess[0]
+        return int(excess[0] > 0) if abs(excess[0]) >= reject else NO_CLASS, excess[0]
     second, best = sorted(excess)[-2:]
     answered = design.readout is Readout.LARGEST or best > 0 >= second
-    return excess.index(best) if answered else NO_CLASS, best - second
+    return excess.index(best) if answered and best - second >= reject else NO_CLASS, best - second
 
 
 def steps(design: Design, settings: Settings, excess: list[int], label: int) -> dict[int, int]:

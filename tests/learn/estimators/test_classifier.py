@@ -237,17 +237,16 @@ def test_a_bad_parameter_is_named_and_leaves_no_stale_fit(options, cause):
         ours.predict(X)
 
 
-def test_partial_fit_refuses_missing_unknown_and_changed_classes_and_learns_nothing_from_them():
-    X, y = noisy_bytes(2)
+def test_partial_fit_refuses_missing_classes_and_odd_labels_and_learns_nothing_from_them():
+    X, y = np.array([[1, 9], [8, 2], [2, 7]]), ["pear", "apple", "pear"]
     ours = PerceptronClassifier("single-layer", on="model")
     with pytest.raises(Mark1Error, match="classes must be passed"):
         ours.partial_fit(X, y)
     weights = ours.partial_fit(X, y, classes=["pear", "apple"]).weights_
-    with pytest.raises(Mark1Error, match="'fig', which is not one of"):
-        ours.partial_fit(X[:2], ["pear", "fig"])
-    with pytest.raises(Mark1Error, match="classes differ"):
-        ours.partial_fit(X, y, classes=["pear", "apple", "fig"])
-    np.testing.assert_array_equal(ours.weights_, weights)
+    with pytest.raises(Mark1Error, match="the label 3, and the classes are such as 'apple'"):
+        ours.partial_fit(X[:2], [3, 4])
+    assert np.array_equal(ours.weights_, weights)
+    assert ours.classes_.tolist() == ["apple", "pear"]
 
 
 def test_it_ends_with_the_weights_of_the_command_line(tmp_path, capsys):

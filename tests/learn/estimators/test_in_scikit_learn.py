@@ -16,19 +16,26 @@ from mark1.learn import PerceptronClassifier, PerceptronRegressor
 from mark1.spec.classic import single_layer
 
 
+def by_order(_):
+    """These shuffle the weighted rows, so scikit-learn's own Perceptron fails them too."""
+    checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    return dict.fromkeys(checks, "a perceptron's weights depend on the order of its samples")
+
+
 @estimator_checks.parametrize_with_checks(
     [
         PerceptronClassifier(on="model", epochs=2),
         PerceptronClassifier("single-layer", on="model"),
         PerceptronRegressor(on="model", epochs=12),
-    ]
+    ],
+    expected_failed_checks=by_order,
 )
 def test_estimator_checks_pass_on_the_golden_model(estimator, check):
     check(estimator)
 
 
 @pytest.mark.slow
-@estimator_checks.parametrize_with_checks([PerceptronClassifier()])
+@estimator_checks.parametrize_with_checks([PerceptronClassifier()], expected_failed_checks=by_order)
 def test_estimator_checks_pass_on_the_rtl_with_every_default(estimator, check):
     check(estimator)
 

@@ -6,7 +6,6 @@ from types import UnionType
 
 from mark1.spec import Design, InputKind, Training, stock_design
 from mark1.spec.classic import ADALINE, SINGLE_LAYER, adaline, single_layer
-from mark1.spec.design import MAX_R_UNITS
 
 from ..dataset import Dataset
 from ..encode.kinds import Encoder
@@ -14,6 +13,7 @@ from ..encode.levels import LevelEncoder, count_numbers
 from ..errors import DataError
 from ..inputs import Images, Inputs, Signals, Table, describe
 from .images import derive_images, fit_images, fit_photos
+from .room import check_class_count, with_room
 from .signals import fit_signals, signal_design
 from .sizing import Fits
 from .tables import fit_table, table_design
@@ -41,6 +41,7 @@ def derive(
     design: Design | str | None = None,
     fits: Fits | None = None,
     wiring_seed: int | None = None,
+    spare_classes: int = 0,
 ) -> tuple[Design, Encoder, Training]:
     """Fit an encoder to the training part, and choose a design unless one is given or named.
 
@@ -54,24 +55,27 @@ def derive(
         Says whether a design fits the user's board.
     wiring_seed : int, optional
         Draws other random wiring.
+    spare_classes : int, default=0
+        R-units to add for classes that are learned later, even to a design that is given.
 
     Returns
     -------
     design, encoder, training
     """
-    inputs, classes = train.inputs, len(train.classes)
-    if classes > MAX_R_UNITS:
-        raise DataError(f"there are {classes} classes, and the limit is {MAX_R_UNITS}: merge some")
+    inputs, classes = train.inputs, len(train.classes) + spare_classes
+    check_class_count(classes)
     fitted: tuple[Encoder, Training] | None = None
     if isinstance(design, str):
         design = _named(design, inputs, max(2, classes))
     elif design is None and isinstance(inputs, Images):
-        design, image_encoder, training = derive_images(train, fits)
+        design, image_encoder, training = derive_images(train, classes, fits)
         fitted = image_encoder, training
     elif design is None:
         design = (table_design if isinstance(inputs, Table) else signal_design)(classes, fits)
     if design.regression:
         raise DataError(f"design {design.name} predicts numbers, not classes: choose another")
+    if spare_classes:
+        design = with_room(design, classes)
     if classes > design.classes:
         raise DataError(
             f"design {design.name} tells {design.classes} classes apart, and the data has "

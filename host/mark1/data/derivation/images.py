@@ -47,9 +47,11 @@ _CLEAR_GAIN = 0.9
 """A less plain encoding is taken only if it cuts the probe's loss to this share."""
 
 
-def derive_images(train: Dataset, fits: Fits | None) -> tuple[Design, ImageEncoder, Training]:
+def derive_images(
+    train: Dataset, classes: int, fits: Fits | None
+) -> tuple[Design, ImageEncoder, Training]:
     assert isinstance(train.inputs, Images)
-    classes, sample = len(train.classes), limit(train, _SAMPLES)
+    sample = limit(train, _SAMPLES)
     if _is_like_digits(train.inputs):
         design = _stock("digits", classes, fits)
         return design, *fit_images(train, design)

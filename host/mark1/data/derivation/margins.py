@@ -15,6 +15,7 @@ from .rules import spread_sample, training_for
 
 _SIGNAL_ACTIVITY = 0.15
 _LARGEST_LEARNED_STEP = 32
+_ADAPTING_SAMPLES = 200_000
 
 
 def for_table(design: Design, samples: int, error: float) -> Training:
@@ -62,6 +63,19 @@ def for_learned_wiring(design: Design, pictures: Pictures) -> tuple[Training, fl
     )
     training = training_for(design, training, pictures, rule=design.training.rule)
     return training, np.count_nonzero(values) / len(values)
+
+
+def for_adapting(design: Design, last: Training, samples: int, *, rehearsing: bool) -> Training:
+    """Going on from a run that ended with the training `last`, on so many new and old samples.
+
+    A wider margin draws more from a few samples, and rehearsal keeps the old classes in place.
+    Without it, a narrow one stops the corrections as soon as the new samples are answered rightly.
+    """
+    margin = round(last.margin * (1.5 if rehearsing else 0.125))
+    if last.rule is Rule.DELTA:  # its margin is the target, which must stay
+        margin = last.margin
+    epochs = min(max(_ADAPTING_SAMPLES // samples, 5), 20) if last.rule is not Rule.HEBB else 1
+    return replace(last, margin=min(margin, design.max_margin), epochs=epochs, reject=0)
 
 
 def _with_falling_steps(design: Design, samples: int, unit_corrections: float) -> Training:

@@ -1,5 +1,6 @@
 """Sizing a design to a number of classes and to a board."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
@@ -41,7 +42,7 @@ def for_classes(design: Design, classes: int) -> Design:
         return design
     return replace(
         design,
-        name=f"{design.name}-{classes}-classes",
+        name=re.sub(r"(-\d+-classes)?$", f"-{classes}-classes", design.name, count=1),
         r_units=r_units(classes),
         training=margins.for_resized(design, len(design.stencils), r_units(classes)),
     )

@@ -91,6 +91,21 @@ def load_like(
     return _dataset(source, [_for_encoder(raw, encoder, labelled=True, label=label)], classes)
 
 
+def load_more(
+    source: str | Path,
+    encoder: Encoder,
+    classes: Sequence[str],
+    *,
+    label: str | None = None,
+    announce: Announce = lambda _: None,
+) -> Dataset:
+    """More data for a model to learn, read as its training data was. New classes come last."""
+    raws = read_parts(source, announce, label=label, kind=_kind(encoder), schema=encoder.schema)
+    parts = [_for_encoder(raw, encoder, labelled=True, label=label) for raw in raws]
+    dataset = _dataset(source, parts, classes, grow=True)
+    return replace(dataset, notes=dataset.notes + spelling_notes(dataset.classes))
+
+
 def load_inputs(
     source: str | Path, encoder: Encoder, *, announce: Announce = lambda _: None
 ) -> Inputs:
@@ -180,13 +195,19 @@ def _refuse_hidden_label(raw: RawPart, train: ReadPart, choices: TableChoices) -
 
 
 def _dataset(
-    source: object, parts: list[ReadPart], classes: Sequence[str] | None = None
+    source: object,
+    parts: list[ReadPart],
+    classes: Sequence[str] | None = None,
+    *,
+    grow: bool = False,
 ) -> Dataset:
-    datasets, notes = [], list[str]()
+    datasets, notes = list[Dataset](), list[str]()
     for inputs, labels, own, groups in parts:
         dataset = replace(labelled(inputs, _required(source, labels)), groups=groups)
         notes += (*own, *dataset.notes)
-        classes = classes or dataset.classes
-        datasets.append(dataset.with_classes(classes))
+        datasets.append(
+            dataset.with_classes(classes or dataset.classes, grow=grow and not datasets)
+        )
+        classes = datasets[0].classes
     test = datasets[1] if datasets[1:] else None
     return replace(datasets[0], test=test, notes=tuple(dict.fromkeys(notes)))

@@ -3,29 +3,34 @@
 import warnings
 from abc import ABC, abstractmethod
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, is_classifier
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mark1.backends import classify
-from mark1.data import Dataset, Inputs, LevelEncoder
-from mark1.data.read.arrays import joined_rows, read_array
+from mark1.data import DataError, Dataset, Inputs, LevelEncoder
+from mark1.data.errors import check_size
+from mark1.data.read.arrays import read_array
 from mark1.data.read.loading import inputs_like
 from mark1.data.read.raw import RawTable, TableChoices
 from mark1.data.read.tables import read_table
+from mark1.models.checkpoints import holds_model
 from mark1.models.design_lookup import design_for_training
+from mark1.models.model_file import Model, load_model, save_model
 from mark1.models.recipe import MAX_SEED, Recipe
 from mark1.spec import Answers, Design, Mark1Error
 from mark1.spec.arrays import Pictures, Vector, Weights
 from mark1.spec.classic import is_linear
 
-from ..loop import learn_once, train
+from ..finishing import with_samples
+from ..loop import train
 from ..preparation import Prepared, Setup, prepare
 from .machine import Machine, Place, connected
 
@@ -33,43 +38,30 @@ Rows = Any
 """A validated array or data frame."""
 Floats = NDArray[np.float64]
 
-WARM_UP_ROWS = 512
-"""A stream's encoding is settled once it has been fitted to this many rows."""
-MAX_WARM_UP_ROWS = 16384
-
-
-@dataclass
-class _WarmUp:
-    """The first rows of a stream. An encoding that is fitted to a few rows is a poor one, so it
-    is fitted anew, and the rows are learned again, each time that their number doubles.
-    """
-
-    batches: list[tuple[Rows, NDArray[Any]]] = field(default_factory=list)
-    rows: int = 0
-    fitted_rows: int = 0
+SOURCE = "data from Python"
+"""What a model file calls the data that an estimator was given."""
 
 
 class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     design: Design | str | None
     on: str
     board: str | None
-    rule: str | None
-    epochs: int | None
-    step: int | None
-    shuffle: bool
-    random_state: int | np.random.RandomState | None
-    validation: float | None
-    patience: int | None
-    pocket: bool
+    baud: int | None
     _machine: Machine
-    _setup: Setup
+    _model: Model
+    """As `fit` or `load` left it. The machine has the weights of now."""
 
     @abstractmethod
     def _dataset(self, inputs: Inputs, y: NDArray[Any]) -> Dataset: ...
 
     @abstractmethod
-    def _is_varied(self, y: NDArray[Any]) -> bool:
-        """Whether a stream has shown enough of its targets to settle the encoding."""
+    def _current_model(self) -> Model:
+        """With the weights of now, to be saved."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_machine")
@@ -84,6 +76,42 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         """Free the board or the simulator. The weights are kept, and the next call reopens it."""
         if self.__sklearn_is_fitted__():
             self._machine.close()
+
+    def save(self, path: str | Path) -> None:
+        """Write a model file, which `load` and the command line open.
+
+        Parameters
+        ----------
+        path : str or Path
+            It may hold an earlier model, and no other file. A classifier's kept samples go beside
+            it, in `path` with ".samples" added.
+        """
+        check_is_fitted(self)
+        holds_model(Path(path))
+        save_model(self._current_model(), Path(path))
+
+    @classmethod
+    def load(cls, path: str | Path, **parameters: Any) -> Self:
+        """A fitted estimator, from a file that `save` or `mark1 train` wrote.
+
+        Parameters
+        ----------
+        path : str or Path
+        **parameters
+            The estimator's, such as `on`. They apply to what it does from now on.
+        """
+        estimator, model = cls(**parameters), load_model(path)
+        if model.design.regression == is_classifier(estimator):
+            other = "PerceptronRegressor" if model.design.regression else "PerceptronClassifier"
+            raise Mark1Error(f"{path} is another kind of model: open it with {other}.load")
+        if model.progress.stop is None:
+            raise Mark1Error(f"{path} is from an unfinished run: finish it with `train --resume`")
+        estimator._adopt(model)
+        return estimator
+
+    @property
+    def _setup(self) -> Setup:
+        return Setup(self._model.design, self._model.encoder, self._model.target_scale)
 
     @property
     def design_(self) -> Design:
@@ -119,7 +147,13 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return coef, intercept
 
     def _rows(self, X: object, *, reset: bool) -> Rows:
+        if issparse(X):
+            sparse = validate_data(self, X, reset=reset, accept_sparse="csr")
+            check_size("X, with its zeros,", 8 * sparse.shape[0] * sparse.shape[1])
+            return sparse.toarray()
         if hasattr(X, "columns"):
+            if not reset and not hasattr(self, "n_features_in_"):
+                return X  # a model from a file finds its columns by their names
             # As an array, its columns would lose their names and types.
             return validate_data(self, X, reset=reset, skip_check_array=True)
         tags = self.__sklearn_tags__().input_tags
@@ -138,7 +172,7 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(MAX_SEED + 1, dtype=np.uint32)
         choices["seed"] = seed
-        del choices["design"], choices["on"], choices["board"]
+        choices = {k: v for k, v in choices.items() if k in Recipe.__dataclass_fields__}
         # A grid that is made with numpy holds numpy's numbers.
         return Recipe(
             **{k: v.item() if isinstance(v, np.generic) else v for k, v in choices.items()}
@@ -154,20 +188,26 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             )
         return replace(self._dataset(raw, y), notes=notes)
 
-    def _prepare(self, X: Rows, y: NDArray[Any], recipe: Recipe) -> Prepared:
-        given = self.design
+    def _prepare(
+        self, X: Rows, y: NDArray[Any], recipe: Recipe, weights: Floats | None = None
+    ) -> Prepared:
+        dataset, given = self._training_data(X, y, recipe), self.design
+        if weights is not None:
+            if not weights.any():
+                raise DataError("every sample's weight is zero: give some a weight above it")
+            dataset = replace(dataset, weights=weights)[np.flatnonzero(weights)]
         # A design caches what is asked of it, and scikit-learn forbids any change to a parameter.
         design = (
             copy(given) if isinstance(given, Design | None) else design_for_training(str(given))
         )
         with connected(self._place) as back_end:
-            return prepare(self._training_data(X, y, recipe), recipe, back_end, design, test=False)
+            return prepare(dataset, recipe, back_end, design, test=False)
 
     @property
     def _place(self) -> Place:
         if not isinstance(self.on, str | Path):
             raise Mark1Error(f"on must be 'sim', 'model', 'board' or a port, not {self.on!r}")
-        return Place(str(self.on), self.board)
+        return Place(str(self.on), self.board, self.baud)
 
     def _forget(self) -> None:
         """A fit that fails must not leave old weights behind new classes or columns."""
@@ -175,74 +215,34 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             self._machine.release()
             del self._machine
 
-    def _fit(self, X: Rows, y: NDArray[Any]) -> Self:
+    def _fit(self, X: Rows, y: NDArray[Any], weights: Floats | None) -> Self:
         check_consistent_length(X, y)
-        prepared = self._prepare(X, y, self._recipe())
-        _warn(prepared.notes)
-        design = prepared.setup.design
-        machine = Machine(design)
+        prepared = self._prepare(X, y, self._recipe(), weights)
+        warn(prepared.notes)
+        model = prepared.untrained_model(SOURCE, separate_test=False)
+        machine = Machine(model.design)
         with machine.running(self._place) as learner:
+            training, start = model.design.training, prepared.weights
             progress = train(
-                learner, prepared.train, design.training, prepared.recipe, prepared.validation
+                learner, prepared.train, training, model.recipe, prepared.validation, start
             )
             machine.settle(progress.weights)
-        self._setup, self._machine = prepared.setup, machine
-        self._warm_up: _WarmUp | None = None
-        self.history_, self.stop_reason_ = progress.epochs, progress.stop
-        self.n_iter_, self.n_corrections_ = len(progress.epochs), progress.corrections
+            model = replace(model, progress=progress)
+            if is_classifier(self):
+                model = with_samples(model, learner, prepared)
+                machine.design = model.design
+        self._adopt(model, machine)
         return self
 
-    def _learn_live(self, X: Rows, y: NDArray[Any]) -> Answers:
-        check_consistent_length(X, y)
-        recipe = replace(self._recipe(), validation=None, patience=None)
-        warm_up = self._warm_up if self.__sklearn_is_fitted__() else _WarmUp()
-        if warm_up is not None and warm_up.rows + len(y) >= 2 * warm_up.fitted_rows:
-            answers = self._fit_encoding([*warm_up.batches, (X, y)], recipe)
-        else:
-            answers = self._learn_once(X, y, recipe)
-            if warm_up is not None:
-                # The caller may fill the same arrays with its next samples.
-                warm_up.batches.append((joined_rows([X]), y.copy()))
-                warm_up.rows += len(y)
-        return answers
-
-    def _fit_encoding(self, batches: list[tuple[Rows, NDArray[Any]]], recipe: Recipe) -> Answers:
-        """Choose from all of a stream's rows so far, and learn the last batch."""
-        inputs, targets = zip(*batches, strict=True)
-        X, y = joined_rows(inputs), np.concatenate(targets)
-        prepared = self._prepare(X, y, recipe)
-        _warn(prepared.notes)
-        setup = prepared.setup
-        if self.__sklearn_is_fitted__() and _encode_alike(setup, self._setup):
-            self._setup = setup
-            answers = self._learn_once(*batches[-1], recipe)
-        else:
-            self._forget()
-            self._setup, self._machine = setup, Machine(setup.design)
-            self.history_, self.stop_reason_, self.n_iter_, self.n_corrections_ = (), None, 0, 0
-            try:
-                answers = self._learn_once(X, y, recipe)
-            except BaseException:
-                self._forget()
-                raise
-        settled = len(y) >= (WARM_UP_ROWS if self._is_varied(y) else MAX_WARM_UP_ROWS)
-        self._warm_up = None if settled else _WarmUp([(X, y)], len(y), len(y))
-        return Answers._make(part[-len(targets[-1]) :] for part in answers)
-
-    def _learn_once(self, X: Rows, y: NDArray[Any], recipe: Recipe) -> Answers:
-        samples, design = self._setup.encode(self._dataset(self._inputs(X), y)), self._setup.design
-        step = design.training.step_after(self.n_iter_)
-        training = recipe.training_for(
-            design, replace(design.training, steps=(step,)), samples.pictures
-        )
-        with self._machine.running(self._place, learning=True) as learner:
-            answers = learn_once(learner, samples, training.settings())
-        self.n_corrections_ += int(answers.corrected.sum())
-        return answers
+    def _adopt(self, model: Model, machine: Machine | None = None) -> None:
+        self._model, self._machine = model, machine or Machine(model.design, model.weights)
+        progress = model.progress
+        self.history_, self.stop_reason_ = progress.epochs, progress.stop
+        self.n_iter_, self.n_corrections_ = len(progress.epochs), progress.corrections
 
     def _inputs(self, X: Rows) -> Inputs:
         part = inputs_like(X, self._setup.encoder)
-        _warn(part.notes)
+        warn(part.notes)
         return part.inputs
 
     def _encode(self, X: Rows) -> Pictures:
@@ -261,13 +261,21 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             return learner.outputs(pictures)
 
 
-def _warn(notes: tuple[str, ...]) -> None:
+def warn(notes: tuple[str, ...]) -> None:
     for note in notes:
         warnings.warn(note, stacklevel=4)
 
 
-def _encode_alike(one: Setup, other: Setup) -> bool:
-    """What the rows have shown of their columns may differ, as long as the pictures do not."""
-    encoders = [vars(setup.encoder) | {"schema": None} for setup in (one, other)]
-    same_design = one.design.fingerprint == other.design.fingerprint
-    return same_design and one.target_scale == other.target_scale and encoders[0] == encoders[1]
+def checked_weights(sample_weight: ArrayLike | None, y: NDArray[Any]) -> Floats | None:
+    if sample_weight is None:
+        return None
+    weights: Floats = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+    )
+    if weights.shape != y.shape:
+        raise DataError(
+            f"sample_weight has the shape {weights.shape}: give one for each of {len(y)} samples"
+        )
+    if (weights < 0).any():
+        raise DataError("some sample weights are negative: give 0 to leave a sample out")
+    return weights

@@ -1,24 +1,37 @@
 """The perceptron as a scikit-learn classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags, assert_all_finite, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags, check_consistent_length
+from sklearn.utils.class_weight import compute_class_weight
 
+from mark1.backends import Samples
 from mark1.data import DataError, Dataset, Inputs
-from mark1.data.errors import listed
+from mark1.data.derivation.room import grown, with_room
+from mark1.models.kept_samples import Kept, KeptSamples
+from mark1.models.model_file import Model
+from mark1.models.recipe import MAX_SEED, Recipe
 from mark1.spec import Design
-from mark1.spec.arrays import Vector
+from mark1.spec.arrays import Pictures, Vector
+from mark1.spec.classic import is_linear
 
-from .base import Floats, PerceptronEstimator
+from ..adapting import adapting_training
+from ..finishing import with_findings
+from ..preparation import Part
+from ..rehearsal import REHEARSED, rehearse, set_aside
+from .base import Floats, checked_weights, warn
+from .labels import Labels, classes_of, kind_of, label_column, new_classes, spelled, typed
+from .live import LiveEstimator
+from .machine import Machine, connected
 
 
-class PerceptronClassifier(ClassifierMixin, PerceptronEstimator):  # type: ignore[misc]
-    """A perceptron that learns in gateware. Each parameter is an option of `mark1 train`.
+class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc]
+    """A perceptron that learns in gateware. Most parameters are options of `mark1 train`.
 
     Parameters
     ----------
@@ -52,6 +65,16 @@ class PerceptronClassifier(ClassifierMixin, PerceptronEstimator):  # type: ignor
         A data frame's columns to leave out.
     use : list of str, default=None
         Its columns to learn from, although they look like row numbers or clocks.
+    class_weight : dict or "balanced", default=None
+        How often each class's samples are drawn, relative to the others.
+    spare_classes : int, default=0
+        R-units to build in, so that `partial_fit` can add classes without a new bitstream.
+    reject : float, default=None
+        The share of held-out rows, those with the smallest leads, to which `answer` gives none.
+    rehearse : bool, default=True
+        Whether `partial_fit` goes over kept samples too, when it continues a fitted model.
+    baud : int, default=None
+        The serial port's rate. None tries the known ones.
 
     Attributes
     ----------
@@ -91,12 +114,18 @@ class PerceptronClassifier(ClassifierMixin, PerceptronEstimator):  # type: ignor
         pocket: bool = False,
         ignore: Sequence[str] | None = None,
         use: Sequence[str] | None = None,
+        class_weight: Mapping[Any, float] | str | None = None,
+        spare_classes: int = 0,
+        reject: float | None = None,
+        rehearse: bool = True,
+        baud: int | None = None,
     ) -> None:
         self.design, self.on, self.board = design, on, board
         self.rule, self.epochs, self.step, self.margin = rule, epochs, step, margin
         self.shuffle, self.random_state, self.wiring_seed = shuffle, random_state, wiring_seed
         self.validation, self.patience, self.pocket = validation, patience, pocket
-        self.ignore, self.use = ignore, use
+        self.ignore, self.use, self.class_weight, self.baud = ignore, use, class_weight, baud
+        self.spare_classes, self.reject, self.rehearse = spare_classes, reject, rehearse
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -105,32 +134,69 @@ class PerceptronClassifier(ClassifierMixin, PerceptronEstimator):  # type: ignor
         tags.input_tags.allow_nan = tags.input_tags.string = self.design is None
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from zero weights."""
-        self._forget()
-        rows, labels = self._rows(X, reset=True), _label_column(y)
-        self.classes_ = _classes_of(labels)
-        return self._fit(rows, self._indices(labels))
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from zero weights.
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """Learn each sample once, in order. The first call needs every class in `classes`.
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            Rows, images or signals.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), default=None
+            How often each sample is drawn in an epoch, relative to the others.
+        """
+        self._forget()
+        rows, labels = self._rows(X, reset=True), label_column(y)
+        self._labels = classes_of(labels)
+        return self._fit(rows, self._indices(labels), self._weights(labels, sample_weight))
+
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Learn each sample in order. After `fit` or `load`, also rehearse the kept samples.
 
         `answers_` then holds the answer that each sample got before its own correction.
+
+        Parameters
+        ----------
+        X, y
+            As for `fit`. A label that is new becomes a class.
+        classes : array-like, default=None
+            The classes to start with, which the first call needs. Later calls may add more.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How often each sample is learned. Fractions add up from one sample to the next.
         """
+        if isinstance(self.class_weight, str):
+            raise DataError(
+                "class_weight='balanced' is not supported for partial_fit, which never sees all "
+                "the labels: give a dict, such as from sklearn.utils.compute_class_weight"
+            )
         first = not self.__sklearn_is_fitted__()
-        rows = self._rows(X, reset=first)
+        rows, labels = self._rows(X, reset=first), label_column(y)
         if first:
             if classes is None:
                 raise DataError("classes must be passed on the first call to partial_fit")
-            self.classes_ = _classes_of(_label_column(classes))
-        elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
-            raise DataError(
-                f"classes differ from those of the first call ({listed(self._names)}): "
-                "pass the same ones, or start afresh with fit"
-            )
-        answers = self._learn_live(rows, self._indices(_label_column(y)))
+            self._labels = classes_of(label_column(classes))
+        else:
+            check_consistent_length(rows, labels)
+        for named in (labels,) if classes is None else (label_column(classes), labels):
+            if len(new := new_classes(self._labels, named)):
+                self._add_classes(new)
+        answers = self._learn_live(
+            rows, self._indices(labels), self._weights(labels, sample_weight)
+        )
         self.answers_, self.corrected_ = self._as_labels(answers.classes), answers.corrected
         return self
+
+    @property
+    def classes_(self) -> Labels:
+        if not hasattr(self, "_labels"):
+            raise AttributeError("classes_ is there once the estimator has been fitted")
+        return np.sort(self._labels)
 
     def answer(self, X: ArrayLike) -> np.ma.MaskedArray[Any, Any]:
         """The readout's labels, masked where it gives no answer."""
@@ -141,16 +207,14 @@ class PerceptronClassifier(ClassifierMixin, PerceptronEstimator):  # type: ignor
         pictures = self._pictures(X)
         classes = self._classify(pictures).classes
         if (silent := self._is_no_answer(classes)).any():
-            classes[silent] = self._outputs(pictures[silent])[:, : len(self.classes_)].argmax(1)
-        return self.classes_[classes]
+            scores = self._scores(pictures[silent])
+            classes[silent] = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(1)
+        return self._labels[classes]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Each class's R-unit output; for two classes, how far the second is ahead."""
-        pictures = self._pictures(X)
-        if self._setup.design.r_units == 1:
-            return self._classify(pictures).leads.astype(np.float64)
-        outputs = self._outputs(pictures)[:, : len(self.classes_)]
-        return (np.diff(outputs)[:, 0] if len(self.classes_) == 2 else outputs).astype(np.float64)
+        by_class = self._by_class(self._scores(self._pictures(X)).T).T
+        return by_class[:, 0] if len(self._labels) == 2 else by_class
 
     @property
     def coef_(self) -> Floats:
@@ -160,47 +224,92 @@ class PerceptronClassifier(ClassifierMixin, PerceptronEstimator):  # type: ignor
     def intercept_(self) -> Floats:
         return self._by_class(self._linear_terms()[1])
 
+    def _scores(self, pictures: Pictures) -> Floats:
+        """Of each R-unit that has a class."""
+        if self._model.design.r_units == 1:
+            return self._classify(pictures).leads[:, None].astype(np.float64)
+        return self._outputs(pictures)[:, : len(self._labels)].astype(np.float64)
+
     def _by_class(self, by_r_unit: Floats) -> Floats:
-        used = by_r_unit[: len(self.classes_)]
-        return np.diff(used, axis=0) if len(used) == 2 else used
+        """In the order of `classes_`. Classes that were added later have the last R-units."""
+        order = np.argsort(self._labels)
+        if len(by_r_unit) == 1:
+            return by_r_unit if order[0] == 0 else -by_r_unit
+        return np.diff(by_r_unit[order], axis=0) if len(order) == 2 else by_r_unit[order]
 
-    @property
-    def _names(self) -> tuple[str, ...]:
-        return tuple(map(str, self.classes_))
+    def _indices(self, labels: Labels) -> Vector:
+        order = np.argsort(self._labels)
+        return order[np.searchsorted(self._labels[order], labels)].astype(np.int64)
 
-    def _indices(self, labels: NDArray[Any]) -> Vector:
-        if not (known := np.isin(labels, self.classes_)).all():
-            raise DataError(
-                f"y has the label {labels[~known].tolist()[0]!r}, which is not one of the classes "
-                f"({listed(self._names)}): list every class in the first call to partial_fit"
-            )
-        return np.searchsorted(self.classes_, labels).astype(np.int64)
+    def _weights(self, labels: Labels, sample_weight: ArrayLike | None) -> Floats | None:
+        weights = checked_weights(sample_weight, labels)
+        if self.class_weight is None:
+            return weights
+        by_class = compute_class_weight(self.class_weight, classes=self.classes_, y=labels)
+        own = by_class[np.searchsorted(self.classes_, labels)]
+        return checked_weights(own if weights is None else own * weights, labels)
 
     def _is_no_answer(self, classes: Vector) -> NDArray[np.bool_]:
         # Besides NO_CLASS, a design may have more R-units than the data has classes.
-        return np.isin(classes, range(len(self.classes_)), invert=True)
+        return np.isin(classes, range(len(self._labels)), invert=True)
 
     def _as_labels(self, classes: Vector) -> np.ma.MaskedArray[Any, Any]:
         return np.ma.MaskedArray(
-            self.classes_.take(classes, mode="clip"), self._is_no_answer(classes)
+            self._labels.take(classes, mode="clip"), self._is_no_answer(classes)
         )
 
     def _dataset(self, inputs: Inputs, y: Vector) -> Dataset:
-        return Dataset(inputs, y, self._names)
+        return Dataset(inputs, y, spelled(self._labels))
 
     def _is_varied(self, y: Vector) -> bool:
-        return len(np.unique(y)) == len(self.classes_)
+        return len(np.unique(y)) == len(self._labels)
 
+    def _adopt(self, model: Model, machine: Machine | None = None) -> None:
+        super()._adopt(model, machine)
+        if not hasattr(self, "_labels"):
+            self._labels = typed(model.labels, model.label_type)
 
-def _label_column(y: ArrayLike | None) -> NDArray[Any]:
-    labels: NDArray[Any] = column_or_1d(y, warn=True)
-    assert_all_finite(labels, input_name="y")
-    return labels
+    def _add_classes(self, new: Labels) -> None:
+        """Give each an R-unit. If a board has no room for them, nothing changes."""
+        labels = np.concatenate([self._labels, new])
+        if self.__sklearn_is_fitted__():
+            old = self._model.design
+            design = with_room(old, len(labels))
+            weights = grown(old, self.weights_, len(self._labels), design, len(labels))
+            self.close()
+            with connected(self._place) as back_end:
+                back_end.accept(design)
+            progress = replace(self._model.progress, last_weights=weights, pocket_weights=None)
+            self._model = replace(
+                self._model, design=design, labels=spelled(labels), progress=progress, findings=None
+            )
+            self._machine = Machine(design, weights)
+        self._labels = labels
 
+    def _after_learning(self, samples: Samples, corrections: int, recipe: Recipe) -> None:
+        model, seed = self._model, (recipe.seed + self._live.samples) % (MAX_SEED + 1)
+        nothing = Kept.none(model.design)
+        kept = model.samples or KeptSamples(nothing, nothing, nothing.pictures)
+        # A single layer that is shown every class does just as scikit-learn's Perceptron does.
+        classic = is_linear(model.design) and self._is_varied(samples.labels)
+        if self.rehearse and self.n_iter_ and corrections and not classic:
+            if model.samples is None:
+                warn(("This model has no kept samples to rehearse, so it may forget.",))
+            training, _ = adapting_training(model, model.design, len(samples))
+            settings = recipe.training_for(model.design, training, samples.pictures).settings()
+            with self._machine.running(self._place, learning=True) as learner:
+                learner.configure(replace(settings, reject=model.design.training.reject))
+                self.n_corrections_ += rehearse(learner, kept.rehearsal, samples, corrections, seed)
+        rehearsal = set_aside(model.design, kept.rehearsal, samples, REHEARSED, seed)
+        self._model = replace(model, samples=replace(kept, rehearsal=rehearsal))
 
-def _classes_of(labels: NDArray[Any]) -> NDArray[Any]:
-    check_classification_targets(labels)
-    classes = np.unique(labels)
-    if len(classes) < 2:
-        raise DataError(f"{len(classes)} class(es) are too few to tell apart: give at least two")
-    return classes
+    def _current_model(self) -> Model:
+        """Its findings are on the kept samples, since `fit` has no test part."""
+        model = replace(super()._current_model(), label_type=kind_of(self._labels))
+        if model.findings is not None or model.samples is None:
+            return model
+        rehearsal, held_out = model.samples.rehearsal, model.samples.held_out
+        pictures, labels = held_out if len(held_out.labels) else rehearsal
+        scored = Part(pictures, labels, np.zeros_like(labels))
+        answers = self._classify(pictures)
+        return with_findings(model, pictures, scored, answers, held_out=len(held_out.labels) > 0)

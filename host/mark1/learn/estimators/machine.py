@@ -18,6 +18,7 @@ from mark1.spec.arrays import Weights
 class Place(NamedTuple):
     on: str
     board: str | None
+    baud: int | None
 
     @property
     def is_device(self) -> bool:
@@ -43,7 +44,7 @@ def connected(place: Place) -> Iterator[BackEnd]:
     """The back end without a design, to ask what it holds and what it can hold."""
     with _turn(place):
         _vacate(place)
-        with BackEnd(place.on, board=place.board) as back_end:
+        with BackEnd(place.on, board=place.board, baud=place.baud) as back_end:
             yield back_end
 
 
@@ -100,7 +101,7 @@ class Machine:
 
     def _open(self, place: Place) -> Learner:
         _vacate(place)
-        learner = open_learner(place.on, self.design, board=place.board)
+        learner = open_learner(place.on, self.design, board=place.board, baud=place.baud)
         try:
             if self._weights.any():
                 learner.write_weights(self._weights)

@@ -13,12 +13,13 @@ from mark1.model.curves import r_unit_output
 from mark1.spec import Curve, Design
 from mark1.spec.classic import is_linear
 
-from .base import Floats, PerceptronEstimator, Rows
+from .base import Floats, Rows, checked_weights
+from .live import LiveEstimator
 
 _MIDDLE_LEVEL = 128
 
 
-class PerceptronRegressor(RegressorMixin, PerceptronEstimator):  # type: ignore[misc]
+class PerceptronRegressor(RegressorMixin, LiveEstimator):  # type: ignore[misc]
     """A linear unit that learns by the delta rule in gateware.
 
     The parameters and attributes are those of `PerceptronClassifier`, but for these:
@@ -44,18 +45,22 @@ class PerceptronRegressor(RegressorMixin, PerceptronEstimator):  # type: ignore[
         validation: float | None = None,
         patience: int | None = None,
         pocket: bool = False,
+        baud: int | None = None,
     ) -> None:
-        self.design, self.on, self.board = design, on, board
+        self.design, self.on, self.board, self.baud = design, on, board, baud
         self.rule, self.epochs, self.step = rule, epochs, step
         self.shuffle, self.random_state = shuffle, random_state
         self.validation, self.patience, self.pocket = validation, patience, pocket
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from zero weights."""
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn the targets y from zero weights. The parameters are as for the classifier."""
         self._forget()
-        return self._fit(self._rows(X, reset=True), _target_column(y))
+        rows, targets = self._rows(X, reset=True), _target_column(y)
+        return self._fit(rows, targets, checked_weights(sample_weight, targets))
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def partial_fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Learn each sample once, in order."""
         rows = self._rows(X, reset=not self.__sklearn_is_fitted__())
         targets = _target_column(y)
@@ -63,7 +68,9 @@ class PerceptronRegressor(RegressorMixin, PerceptronEstimator):  # type: ignore[
         # While a stream warms up, its rows are kept to widen the range itself.
         settled = self.__sklearn_is_fitted__() and self._warm_up is None
         rows, zoom, middle = self._within_range(rows) if settled else (rows, 1.0, 0.0)
-        answers = self._learn_live(rows, middle + (targets - middle) / zoom)
+        answers = self._learn_live(
+            rows, middle + (targets - middle) / zoom, checked_weights(sample_weight, targets)
+        )
         values = self._setup.target_scale.values(
             r_unit_output(self._setup.design.output, answers.leads)
         )
