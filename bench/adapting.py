@@ -3,6 +3,7 @@
 import contextlib
 import io
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,7 @@ def turned(images: Array) -> Array:
 
 
 def measure() -> str:
+    warnings.simplefilter("ignore", UserWarning)  # on images that are blank or get cropped
     mnist = data.load(mnist_source())
     X, y, X_test, y_test = (
         mnist.inputs.pixels,

@@ -58,3 +58,11 @@ def test_the_commands_as_written_end_in_a_bitstream(section, capsys):
 def test_the_commands_that_need_a_board_are_well_formed():
     commands = [_parse(words) for words, _ in steps("On a board")]
     assert [getattr(command, "on", None) for command in commands] == [None, "board", "board"]
+
+
+def test_a_new_class_is_taught_as_shown(capsys):
+    first, _ = next(steps("A signal"))
+    for words, shown in [([*first, "--on", "model"], ""), *steps("A new class")]:
+        assert main(words) == 0
+        printed = capsys.readouterr().out
+        assert words[0] == "train" or printed == shown != ""

@@ -12,6 +12,7 @@ from mark1.backends import Samples
 from mark1.learn import load_model
 from mark1.learn.rehearsal import set_aside
 from mark1.model import GoldenModel
+from mark1.models.kept_samples import Kept
 from mark1.spec import NO_CLASS, Rule, Settings, Training, design_to_toml, stock_design
 from tests.designs import TINY
 from tests.exports import run_testbench
@@ -96,6 +97,25 @@ def test_only_the_samples_file_holds_samples_and_it_is_found_by_its_hash(two):
     assert "not beside it" in Path(result_of("report moved.mark1")["report"]).read_text()
     _, out, err = mark1("train third --from moved.mark1 --on model")
     assert "cannot rehearse. It may still forget" in err and "old data" not in out
+    _, out, err = mark1("train third --from third.mark1 --on model")
+    assert "cannot rehearse" in err and "margin 4," in err and "old data" not in out
+
+
+def test_a_renamed_models_samples_are_not_replaced(two):
+    Path("two.mark1").rename("moved.mark1")
+    assert "already in use" in refusal("train third --from moved.mark1 --on model --out two.mark1")
+
+
+def test_held_out_samples_that_come_to_be_learned_no_longer_score_the_old_data(two):
+    _, out, err = mark1("train two --from two.mark1 --on model --epochs 1 --out again")
+    assert "held-out old samples are in the new data" in err and "held-out samples" not in out
+    assert not len(load_model("again").samples.held_out.labels)
+
+
+def test_classes_that_were_taught_earlier_are_scored_too(two):
+    first = result_of("train third --from two.mark1 --on model --out three")["adapted"]["new"]
+    taught = result_of("train third --from three --on model")["adapted"]["taught"]
+    assert (taught["before"], taught["samples"]) == (first["after"], 12)
 
 
 def test_a_model_of_format_1_adapts():
@@ -150,7 +170,7 @@ def test_new_samples_take_half_of_a_class_and_never_its_first_quarter():
         pictures[:, 0, 0] = first
         return Samples(pictures, np.zeros(count, np.int64))
 
-    kept = set_aside(TINY, None, numbered(0, 99), 40, seed=0)
+    kept = set_aside(TINY, Kept.none(TINY), numbered(0, 99), 40, seed=0)
     for lesson in range(1, 9):
         kept = set_aside(TINY, kept, numbered(lesson, 99), 40, seed=lesson)
     counts = np.bincount(kept.pictures[:, 0, 0])
@@ -178,7 +198,12 @@ def test_reject_is_set_on_held_out_samples_and_applied_by_the_rtl_and_an_export(
     assert f"REJECT = {sim['reject']}:" in Path("core/mark1_core.md").read_text()
     assert run_testbench(Path("core")) == "PASS"
     adapted = result_of("train stripes --from sim --on model")
-    assert adapted["reject"] > 0 and adapted["adapted"]["old"]["samples"] == 120
+    assert (
+        adapted["reject"]
+        == result_of("train stripes --from sim --on model --test many")["reject"]
+        > 0
+    )
+    assert result_of("train stripes --design sim --on model --epochs 1")["reject"] == 0
 
 
 @pytest.mark.parametrize("r_units", [1, 3])

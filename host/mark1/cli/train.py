@@ -43,9 +43,11 @@ def run(args: argparse.Namespace) -> None:
     # What is wrong with the options or the paths is refused before the data is read.
     given, design = options.given(args, Recipe), design_for_training(args.design)
     base = load_model(args.base) if args.base else None
-    checkpoints = Checkpoints(args.out, args.data, args.resume, keep=args.base)
+    checkpoints = Checkpoints(
+        args.out, args.data, args.resume, keep=(args.base, base.kept.path if base else None)
+    )
     if saved := checkpoints.resumed:
-        recipe = resumed_recipe(saved, given, design)
+        recipe = resumed_recipe(saved, given, design, base)
     else:
         recipe = adapting_recipe(base, given, args.design) if base else Recipe(**given)
         if args.design and Path(args.design).is_file() and is_model_file(Path(args.design)):

@@ -65,13 +65,13 @@ def plan_export(
 
 def _finished_model(path: str) -> Model:
     model = load_model(path)
+    check_classifies(model, "export")
     if model.findings is None:
         test = " --test TEST" * model.origin.separate_test
         raise Mark1Error(
             f"{path} is a checkpoint of a run that has not finished: finish it with "
             f"`mark1 train {shlex.quote(model.origin.data)}{test} --resume {shlex.quote(path)}`"
         )
-    check_classifies(model, "export")
     return model
 
 

@@ -1,6 +1,6 @@
 """Going on learning from a saved model, on new data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,20 +9,26 @@ import numpy as np
 from mark1.backends import BackEnd, Learner, Samples, classify
 from mark1.data import Dataset
 from mark1.data.derivation import margins
-from mark1.data.derivation.room import grown, silenced, with_room
+from mark1.data.derivation.room import check_spares_stay_silent, grown, silenced, with_room
 from mark1.data.errors import listed
-from mark1.models.kept_samples import SUFFIX, Kept
+from mark1.data.weighting import balanced, draws
+from mark1.models.kept_samples import SUFFIX
 from mark1.models.model_file import Model, check_classifies
 from mark1.models.progress import weights_sha256
 from mark1.models.recipe import Recipe
-from mark1.spec import Design, Mark1Error, Training
+from mark1.spec import Design, Mark1Error, Rule, Training
 from mark1.spec.arrays import Weights
 
 from .preparation import Part, Prepared, Setup, prepare
-from .rehearsal import rehearsed_rows
+from .rehearsal import mixed, unseen
 
 _PLENTY = 200
 """New data has a test part held out only if each of its classes has this many samples."""
+CANNOT_REHEARSE = (
+    f"The model has no {SUFFIX} file with its first data, so it adapts gently and cannot rehearse. "
+    "It may still forget, above all when it learns a new class: check it on old data, or train on "
+    "the old and the new together."
+)
 _SETTLED = ("wiring_seed", "window", "hop", "ignore", "use", "group", "series")
 
 
@@ -42,13 +48,14 @@ def adapting_recipe(base: Model, given: Mapping[str, Any], design: str | None) -
         raise Mark1Error("the model of --from is an unfinished run: finish it with --resume first")
     settled = {name: getattr(base.recipe, name) for name in _SETTLED}
     changed = [n for n in _SETTLED if n in given and getattr(Recipe(**given), n) != settled[n]]
-    for name in changed + ["design"] * (design is not None):
-        option = "--" + name.replace("_", "-")
+    if changed or design is not None:
+        option = "--" + (changed[0].replace("_", "-") if changed else "design")
         raise Mark1Error(
             f"--from keeps the model's design and how it reads data: leave out {option}"
         )
-    has_held_out = base.samples is not None and len(base.samples.held_out.labels)
-    return Recipe(**{"reject": base.recipe.reject if has_held_out else None, **given, **settled})
+    # The threshold can be set again only if there are held-out samples to set it by.
+    reject = base.recipe.reject if len(base.kept.held_out.labels) else None
+    return Recipe(**{"reject": reject, **given, **settled})
 
 
 def adapting_training(base: Model, design: Design, samples: int) -> tuple[Training, int]:
@@ -58,8 +65,7 @@ def adapting_training(base: Model, design: Design, samples: int) -> tuple[Traini
         first = replace(first, margin=base.origin.first_margin)
     resized = replace(base.design, training=first)
     first = margins.for_resized(resized, len(design.stencils), design.r_units)
-    rehearsing = base.samples is not None and len(base.samples.rehearsal.labels) > 0
-    return margins.for_adapting(design, first, samples, rehearsing=rehearsing), first.margin
+    return margins.for_adapting(design, first, samples, rehearsing=base.can_rehearse), first.margin
 
 
 @dataclass(frozen=True)
@@ -80,30 +86,34 @@ class Adaptation:
             span=(min(low, first.span[0]), max(high, first.span[1])),
             parent=weights_sha256(self.base.weights),
             first_margin=self.first_margin,
+            lost_samples=not self.base.can_rehearse,
         )
         same_kind = model.labels == self.base.labels or self.base.label_type == "U"
         return replace(model, origin=origin, label_type=self.base.label_type if same_kind else None)
 
     def changes(self, learner: Learner, model: Model) -> dict[str, Change]:
-        """On the new data, and on the old if the model kept some. Every sample gets an answer."""
+        """On the `new` data, and on kept samples: the `old`, and any classes `taught` since."""
         prepared, kept = self.prepared, self.prepared.kept
-        sets: dict[str, tuple[Samples, bool]] = {
-            "new": (prepared.test or prepared.new, bool(prepared.test))
+        assert kept is not None
+        new = prepared.test or prepared.new
+        unscored = kept.rehearsal.take(~np.isin(kept.rehearsal.labels, kept.held_out.labels))
+        has_old = len(kept.held_out.labels) > 0 or not self.base.can_rehearse
+        candidates = {
+            "new": (Samples(new.pictures, new.labels), bool(prepared.test)),
+            "old": (Samples(*kept.held_out), True),
+            "taught" if has_old else "old": (Samples(*unscored), False),
         }
-        if kept is not None and len(kept.held_out.labels):
-            sets["old"] = Samples(*kept.held_out), True
-        elif kept is not None and len(kept.rehearsal.labels):
-            sets["old"] = Samples(*kept.rehearsal), False
+        sets = {name: entry for name, entry in candidates.items() if len(entry[0])}
 
-        def accuracies(weights: Weights) -> list[float]:
+        def accuracies(weights: Weights, reject: int) -> list[float]:
+            learner.configure(replace(model.design.training.settings(), reject=reject))
             learner.write_weights(weights)
             answers = ((classify(learner, s.pictures).classes, s.labels) for s, _ in sets.values())
             return [float(np.mean(classes == labels)) for classes, labels in answers]
 
-        learner.configure(replace(model.design.training.settings(), reject=0))
-        before = accuracies(silenced(model.design, prepared.weights, len(self.base.labels)))
-        after = accuracies(model.weights)
-        learner.configure(model.design.training.settings())
+        start = silenced(model.design, prepared.weights, len(self.base.labels))
+        before = accuracies(start, self.base.design.training.reject)
+        after = accuracies(model.weights, model.design.training.reject)
         return {
             name: Change(was, now, len(samples), held_out)
             for (name, (samples, held_out)), was, now in zip(
@@ -116,41 +126,53 @@ def prepare_adaptation(
     base: Model, dataset: Dataset, recipe: Recipe, back_end: BackEnd, test: str | None
 ) -> Adaptation:
     """`dataset` has the model's classes first, and then any new ones."""
-    known, classes, kept = len(base.labels), len(dataset.classes), base.samples
-    rehearsal = kept.rehearsal if kept else Kept.none(base.design)
+    known, classes, kept = len(base.labels), len(dataset.classes), base.kept
     design = recipe.built_into(with_room(base.design, classes + recipe.spare_classes))
-    training, first_margin = adapting_training(base, design, len(dataset) + len(rehearsal.labels))
-    if recipe.reject is None:
-        training = replace(training, reject=base.design.training.reject)
+    samples = len(dataset) + len(kept.rehearsal.labels)
+    training, first_margin = adapting_training(base, design, samples)
+    epochs = 1 if (recipe.rule or training.rule) == Rule.HEBB else training.epochs
+    training = replace(training, epochs=epochs, reject=base.design.training.reject)
     counts = np.bincount(dataset.labels)
-    plenty = dataset.test is not None or counts[counts > 0].min() >= _PLENTY
     prepared = prepare(
         dataset,
-        recipe,
+        replace(recipe, balance=False),
         back_end,
         Setup(replace(design, training=training), base.encoder),
-        test=test or bool(plenty),
-        calibrate=not (kept and len(kept.held_out.labels)),
+        test=test or dataset.test is not None or bool(counts[counts > 0].min() >= _PLENTY),
+        calibrate=not len(kept.held_out.labels),
     )
-    notes = list(prepared.notes)
-    if classes > known:
-        notes.append(f"New classes: {listed(dataset.classes[known:], 64)}.")
-    if not len(rehearsal.labels):
-        notes.append(
-            f"The model has no {SUFFIX} file of old samples beside it, so it adapts gently and "
-            "cannot rehearse. It may still forget, above all when it learns a new class: check it "
-            "on old data, or train on the old and the new together."
-        )
+    if base.recipe.spare_classes and classes < design.r_units:
+        check_spares_stay_silent(prepared.setup.design)
+
+    epoch = mixed(kept.rehearsal, prepared.new)
+    numbers = np.append(prepared.new.numbers, np.zeros(len(epoch) - len(prepared.new), np.int64))
+    rows = draws(balanced(epoch.labels)) if recipe.balance else np.arange(len(epoch))
+    held_out = unseen(kept.held_out, prepared.new)
+    notes = [*prepared.notes, *_notes(base, dataset, recipe)]
+    if learned := len(kept.held_out.labels) - len(held_out.labels):
+        notes.append(f"{learned:,} held-out old samples are in the new data, so they are dropped.")
     if design.fingerprint != base.design.fingerprint and not back_end.is_device:
         notes.append(
             f"The design has changed, so a board needs it anew: {back_end.flash_command(design)}"
         )
-    rows, train = rehearsed_rows(rehearsal, len(prepared.train)), prepared.train
-    mixed = Part(
-        np.concatenate([train.pictures[:], rehearsal.pictures[rows]]),
-        np.append(train.labels, rehearsal.labels[rows]),
-        np.append(train.numbers, np.zeros_like(rows)),
+    prepared = replace(
+        prepared,
+        recipe=recipe,
+        train=Part(epoch.pictures[rows], epoch.labels[rows], numbers[rows]),
+        weights=grown(base.design, base.weights, known, design, classes),
+        kept=replace(kept, held_out=held_out),
+        notes=tuple(notes),
     )
-    weights = grown(base.design, base.weights, known, design, classes)
-    prepared = replace(prepared, train=mixed, weights=weights, kept=kept, notes=tuple(notes))
     return Adaptation(base, prepared, first_margin)
+
+
+def _notes(base: Model, dataset: Dataset, recipe: Recipe) -> Iterator[str]:
+    if new := dataset.classes[len(base.labels) :]:
+        yield f"New classes: {listed(new, 64)}."
+    if not base.can_rehearse:
+        yield CANNOT_REHEARSE
+    if base.design.training.reject and recipe.reject is None:
+        yield (
+            "The threshold for no answer was set for the old weights, and may now turn away far "
+            "more. With enough new samples, --reject sets it again."
+        )

@@ -9,7 +9,7 @@ from mark1.data.derivation.rules import spread_sample
 from mark1.data.encode.blocks import AnyPictures
 from mark1.model import a_values
 from mark1.models.findings import Findings, answered_classes
-from mark1.models.kept_samples import Kept, KeptSamples
+from mark1.models.kept_samples import KeptSamples
 from mark1.models.model_file import Model
 from mark1.spec import Answers
 
@@ -33,14 +33,18 @@ def finished(model: Model, learner: Learner, prepared: Prepared, answers: Answer
 
 def with_samples(model: Model, learner: Learner, prepared: Prepared) -> Model:
     """The model with its kept samples brought up to date, and its `reject` set by held-out ones."""
-    design, old, seed = model.design, prepared.kept, model.recipe.seed
-    rehearsal = set_aside(design, old.rehearsal if old else None, prepared.new, REHEARSED, seed)
-    held_out = old.held_out if old else Kept.none(design)
+    design, seed = model.design, model.recipe.seed
+    old = prepared.kept or KeptSamples.none(design)
+    if model.recipe.reject is not None:
+        # The test part has no say. What was just taught must not be turned away wholesale.
+        sets: list[AnyPictures] = [old.held_out.pictures]
+        sets += [prepared.calibration.pictures] if prepared.calibration else []
+        sets += [spread_sample(prepared.new.pictures)] if prepared.kept else []
+        design = calibrated(design, learner, sets, model.recipe.reject)
+    held_out = old.held_out
     if unseen := prepared.calibration or prepared.test:
         held_out = set_aside(design, held_out, unseen, HELD_OUT, seed)
-    if model.recipe.reject is not None:
-        pictures = held_out.pictures if old or not unseen else unseen.pictures
-        design = calibrated(design, learner, pictures, model.recipe.reject)
+    rehearsal = set_aside(design, old.rehearsal, prepared.new, REHEARSED, seed)
     return replace(
         model, design=design, samples=KeptSamples(rehearsal, held_out, held_out.pictures[:0])
     )

@@ -116,7 +116,14 @@ def prepare(
     train, validation = learned_from, None
     if recipe.validation is not None or (recipe.reject is not None and calibrate):
         share = recipe.validation or min(0.1, _CALIBRATION_SAMPLES / len(train))
-        train, validation = data.split(train, recipe.seed, share)
+        try:
+            train, validation = data.split(train, recipe.seed, share)
+        except DataError as error:
+            option = "--validation" if recipe.validation else "--reject"
+            error.add_note(
+                f"{option} needs samples held out of the training part, even with --test."
+            )
+            raise
     setup = design if isinstance(design, Setup) else _set_up(train, recipe, back_end, design)
     notes = list(dataset.notes)
     if isinstance(test, str):

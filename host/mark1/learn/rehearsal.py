@@ -3,10 +3,11 @@
 import numpy as np
 
 from mark1.backends import Learner, Samples
+from mark1.data import Images
+from mark1.data.copies import sample_hashes
 from mark1.model import epoch_order
 from mark1.models.kept_samples import Kept
 from mark1.spec import Design
-from mark1.spec.arrays import Vector
 
 REHEARSED, HELD_OUT = 50, 200
 """The most samples of each class in the two sets. More for rehearsal would drown a new class."""
@@ -14,13 +15,12 @@ _MOST_S_UNITS = 1 << 26
 _REHEARSED_A_CORRECTION, _MOST_PASSES = 100, 20
 
 
-def set_aside(design: Design, old: Kept | None, new: Samples, most: int, seed: int) -> Kept:
+def set_aside(design: Design, old: Kept, new: Samples, most: int, seed: int) -> Kept:
     """Up to `most` samples of each class, drawn by the seed.
 
     New samples take the free places, and then up to half of all. A class's first quarter is never
     given up, so that the first data is remembered however much comes after it.
     """
-    old = old or Kept.none(design)
     most = max(
         2, min(most, _MOST_S_UNITS // (design.classes * design.retina[0] * design.retina[1]))
     )
@@ -40,10 +40,18 @@ def set_aside(design: Design, old: Kept | None, new: Samples, most: int, seed: i
     )
 
 
-def rehearsed_rows(kept: Kept, new_samples: int) -> Vector:
-    """The kept samples of one epoch. Beside much new data they come several times."""
+def mixed(kept: Kept, new: Samples) -> Samples:
+    """One epoch: the new samples, and then the kept ones, several times beside much new data."""
     count = len(kept.labels)
-    return np.tile(np.arange(count), min(max(new_samples // max(count, 1), 1), 20))
+    rows = np.tile(np.arange(count), min(max(len(new) // max(count, 1), 1), 20))
+    pictures = np.concatenate([new.pictures[:], kept.pictures[rows]])
+    return Samples(pictures, np.append(new.labels, kept.labels[rows]))
+
+
+def unseen(held_out: Kept, new: Samples) -> Kept:
+    """The held-out samples that are not among the new ones."""
+    learned = sample_hashes(Images(new.pictures[:]))
+    return held_out.take(~np.isin(sample_hashes(Images(held_out.pictures)), learned))
 
 
 def rehearse(learner: Learner, kept: Kept, new: Samples, corrections: int, seed: int) -> int:
@@ -52,9 +60,8 @@ def rehearse(learner: Learner, kept: Kept, new: Samples, corrections: int, seed:
     The work is in proportion to the `corrections` that the new samples caused, so that one sample
     stays quick. Gives the number of further corrections.
     """
-    rows = rehearsed_rows(kept, len(new))
-    pictures = np.concatenate([new.pictures[:], kept.pictures[rows]])
-    labels = np.append(new.labels, kept.labels[rows])
+    samples = mixed(kept, new)
+    pictures, labels = samples.pictures, samples.labels
     budget, total = _REHEARSED_A_CORRECTION * corrections, 0
     for epoch in range(_MOST_PASSES):
         if not len(order := epoch_order(len(labels), seed, epoch)[:budget]):

@@ -9,14 +9,17 @@ from mark1.data.encode.blocks import AnyPictures
 from mark1.spec import Design
 
 
-def calibrated(design: Design, learner: Learner, held_out: AnyPictures, share: float) -> Design:
-    """The design, with the `reject` that turns away that share of the pictures.
+def calibrated(design: Design, learner: Learner, sets: list[AnyPictures], share: float) -> Design:
+    """The design, with the `reject` that turns away at most that share of each set of pictures.
 
     The learner holds the final weights, and is left with that setting.
     """
-    leads = np.sort(np.abs(classify(learner, held_out).leads))
+    each = (
+        np.sort(np.abs(classify(learner, pictures).leads)) for pictures in sets if len(pictures)
+    )
+    lowest = min(int(leads[int(share * len(leads))]) for leads in each)
     # A tie is never an answer.
-    reject = min(max(int(leads[int(share * len(leads))]), 1), design.max_margin)
+    reject = min(max(lowest, 1), design.max_margin)
     design = replace(design, training=replace(design.training, reject=reject))
     learner.configure(design.training.settings())
     return design

@@ -8,13 +8,19 @@ from mark1.data.derivation.room import with_room
 from mark1.data.derivation.rules import with_rule
 from mark1.models.descriptions import describe_steps
 from mark1.models.model_file import Model
+from mark1.models.progress import weights_sha256
 from mark1.models.recipe import Recipe
 from mark1.spec import Design, Mark1Error
 from mark1.spec.classic import ADALINE, is_linear
 
 
-def resumed_recipe(saved: Model, given: Mapping[str, Any], named: Design | str | None) -> Recipe:
+def resumed_recipe(
+    saved: Model, given: Mapping[str, Any], named: Design | str | None, base: Model | None
+) -> Recipe:
     """Options may be `given` again, and the design `named` again. Only the epochs may change."""
+    if saved.origin.parent != (weights_sha256(base.weights) if base else None):
+        began = "went on from another model" if saved.origin.parent else "had no --from"
+        raise Mark1Error(f"the run that is resumed {began}: give the same --from as then")
     design, training = saved.design, saved.design.training
     had = vars(saved.recipe) | {
         "rule": training.rule,
@@ -50,9 +56,6 @@ def resumed_recipe(saved: Model, given: Mapping[str, Any], named: Design | str |
 def carried_on(saved: Model, untrained: Model) -> Model:
     """The newly prepared model with the saved one's progress, if their data is the same."""
     first, now = saved.origin, untrained.origin
-    if now.parent != first.parent:
-        had = "started from another model" if first.parent else "had no --from"
-        raise Mark1Error(f"the run that is resumed {had}: give the same --from as then")
     if now.separate_test != first.separate_test:
         had = "had" if first.separate_test else "had no"
         raise Mark1Error(f"the run that is resumed {had} --test: give the same data as then")

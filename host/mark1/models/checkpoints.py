@@ -54,8 +54,8 @@ class Checkpoints:
         after `data_name`.
     resume : Path or None
         A model or checkpoint to carry on from. It is loaded as `resumed`.
-    keep : Path or None
-        A model that must not be replaced.
+    keep : tuple of Path
+        Files that must not be replaced.
     """
 
     def __init__(
@@ -63,7 +63,7 @@ class Checkpoints:
         path: Path | None,
         data_name: str,
         resume: Path | None = None,
-        keep: Path | None = None,
+        keep: tuple[Path | None, ...] = (),
     ) -> None:
         self.resumed: Model | None = None
         self.saved_samples: int | None = None
@@ -80,7 +80,8 @@ class Checkpoints:
         if path is None:
             check_writable(self._free_name())
         else:
-            check_writable(path, inputs=(keep,))
+            for written in (path, _partial(path), samples_path(path)):
+                check_writable(written, inputs=keep)
             self._beside = holds_model(path) and not (unfinished and path.samefile(unfinished))
             holds_model(_partial(path))
             check_samples_path(path)

@@ -1,5 +1,6 @@
 """What `--design` names."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from mark1.spec import (
@@ -39,4 +40,10 @@ def load_design(name: str | Path, wiring_seed: int | None = None) -> Design:
 
 def design_for_training(name: str | None) -> Design | str | None:
     """The same, but a design that is sized to the data stays a name until the data is read."""
-    return name if name is None or name in SIZED_TO_DATA else load_design(name)
+    if name is None or name in SIZED_TO_DATA:
+        return name
+    design = load_design(name)
+    if design.training.reject and Path(name).suffix.lower() != ".toml":
+        # A model's threshold was set for its own weights.
+        return replace(design, training=replace(design.training, reject=0))
+    return design

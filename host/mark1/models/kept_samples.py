@@ -7,9 +7,10 @@ import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mark1.output.files import check_writable, writing
 from mark1.spec import Design, Mark1Error, check_samples
@@ -29,6 +30,9 @@ class Kept(NamedTuple):
     def none(cls, design: Design) -> Self:
         return cls(np.zeros((0, *design.retina), np.uint8), np.zeros(0, np.int64))
 
+    def take(self, rows: NDArray[Any]) -> "Kept":
+        return Kept(self.pictures[rows], self.labels[rows])
+
 
 @dataclass(frozen=True)
 class KeptSamples:
@@ -38,6 +42,13 @@ class KeptSamples:
     """Samples that never were, to show what later learning does to the old data."""
     mistake_pictures: Pictures
     """Those of the findings' mistakes, for the report."""
+    path: Path | None = None
+    """The file that they were read from."""
+
+    @classmethod
+    def none(cls, design: Design) -> Self:
+        nothing = Kept.none(design)
+        return cls(nothing, nothing, nothing.pictures)
 
     def packed(self) -> bytes:
         arrays: dict[str, Pictures | Vector] = {"mistake_pictures": self.mistake_pictures}
@@ -81,4 +92,4 @@ def _read(path: Path, design: Design) -> KeptSamples:
         rehearsal, held_out = (Kept(arrays[f"{n}_pictures"], arrays[f"{n}_labels"]) for n in names)
         for pictures, labels in rehearsal, held_out, (arrays["mistake_pictures"], None):
             check_samples(design, pictures, labels)
-        return KeptSamples(rehearsal, held_out, arrays["mistake_pictures"])
+        return KeptSamples(rehearsal, held_out, arrays["mistake_pictures"], path)

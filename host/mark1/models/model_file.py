@@ -24,7 +24,7 @@ from mark1.spec.arrays import Weights
 from .archive import pack, unpack
 from .findings import Findings
 from .format_1 import upgraded
-from .kept_samples import Kept, KeptSamples, check_samples_path, find_samples, samples_path
+from .kept_samples import KeptSamples, check_samples_path, find_samples, samples_path
 from .progress import Epoch, Progress, Stop, weights_sha256
 from .recipe import Recipe
 
@@ -50,6 +50,8 @@ class Origin:
     """For a model that was adapted: the `weights_sha256` of the one that it started from."""
     first_margin: int | None = None
     """For such a model, the margin of the first training, by which each adapting sets its own."""
+    lost_samples: bool = False
+    """Whether it was ever adapted without kept samples, so that those it has are only recent."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +94,15 @@ class Model:
     @property
     def weights(self) -> Weights:
         return self.progress.weights
+
+    @property
+    def kept(self) -> KeptSamples:
+        return self.samples or KeptSamples.none(self.design)
+
+    @property
+    def can_rehearse(self) -> bool:
+        """Whether the kept samples stand for all that it has learned."""
+        return len(self.kept.rehearsal.labels) > 0 and not self.origin.lost_samples
 
     @property
     def last_training(self) -> Training:
@@ -177,7 +188,7 @@ def load_model(path: str | Path) -> Model:
             samples = find_samples(Path(path), header.samples_sha256, design)
         elif "mistake_pictures" in arrays:  # format 1 kept these inside
             check_samples(design, arrays["mistake_pictures"], None)
-            samples = KeptSamples(Kept.none(design), Kept.none(design), arrays["mistake_pictures"])
+            samples = replace(KeptSamples.none(design), mistake_pictures=arrays["mistake_pictures"])
         training = replace(design.training, epochs_run=len(header.epochs))
         return Model(
             design=replace(design, training=training),

@@ -141,3 +141,20 @@ def test_an_answer_is_withheld_from_noise_but_a_prediction_is_not():
 def test_the_baud_rate_reaches_the_back_end():
     with pytest.raises(Mark1Error, match="--baud"):
         PerceptronClassifier(on="model", baud=9600).fit(X[:20], Y[:20])
+
+
+def test_a_stream_rehearses_once_it_is_given_a_new_class():
+    ours = PerceptronClassifier(on="model").partial_fit(X[Y < 8], Y[Y < 8], classes=range(8))
+    with pytest.raises(Mark1Error, match="negative"):
+        ours.partial_fit(X[:1], [77], sample_weight=[-1])
+    assert ours.partial_fit(X[Y == 8], Y[Y == 8]).classes_.tolist() == list(range(9))
+    assert ours.score(X[Y < 8], Y[Y < 8]) > 0.95
+
+
+def test_a_model_without_its_samples_warns_each_time_that_it_may_forget(workplace):
+    result_of(f"{TRAIN} --epochs 1 --out m.mark1")
+    (workplace / "m.mark1.samples").unlink()
+    ours = PerceptronClassifier.load("m.mark1", on="model")
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="may still forget"):
+            ours.partial_fit(*stripes(9))

@@ -74,7 +74,7 @@ def for_adapting(design: Design, last: Training, samples: int, *, rehearsing: bo
     margin = round(last.margin * (1.5 if rehearsing else 0.125))
     if last.rule is Rule.DELTA:  # its margin is the target, which must stay
         margin = last.margin
-    epochs = min(max(_ADAPTING_SAMPLES // samples, 5), 20) if last.rule is not Rule.HEBB else 1
+    epochs = min(max(_ADAPTING_SAMPLES // samples, 5), 20)
     return replace(last, margin=min(margin, design.max_margin), epochs=epochs, reject=0)
 
 

@@ -13,14 +13,13 @@ from sklearn.utils.class_weight import compute_class_weight
 from mark1.backends import Samples
 from mark1.data import DataError, Dataset, Inputs
 from mark1.data.derivation.room import grown, with_room
-from mark1.models.kept_samples import Kept, KeptSamples
 from mark1.models.model_file import Model
 from mark1.models.recipe import MAX_SEED, Recipe
 from mark1.spec import Design
 from mark1.spec.arrays import Pictures, Vector
 from mark1.spec.classic import is_linear
 
-from ..adapting import adapting_training
+from ..adapting import CANNOT_REHEARSE, adapting_training
 from ..finishing import with_findings
 from ..preparation import Part
 from ..rehearsal import REHEARSED, rehearse, set_aside
@@ -157,7 +156,7 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         classes: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Self:
-        """Learn each sample in order. After `fit` or `load`, also rehearse the kept samples.
+        """Learn each sample in order. After `fit`, `load` or a new class, also rehearse.
 
         `answers_` then holds the answer that each sample got before its own correction.
 
@@ -181,8 +180,11 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
             if classes is None:
                 raise DataError("classes must be passed on the first call to partial_fit")
             self._labels = classes_of(label_column(classes))
-        else:
-            check_consistent_length(rows, labels)
+        # Whatever can be refused is, before a class is added.
+        check_consistent_length(rows, labels)
+        checked_weights(sample_weight, labels)
+        if self.reject and (first or not self._model.design.rejects):
+            warn(("reject needs held-out samples, so only fit sets it.",))
         for named in (labels,) if classes is None else (label_column(classes), labels):
             if len(new := new_classes(self._labels, named)):
                 self._add_classes(new)
@@ -266,6 +268,7 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
 
     def _adopt(self, model: Model, machine: Machine | None = None) -> None:
         super()._adopt(model, machine)
+        self._has_grown = False
         if not hasattr(self, "_labels"):
             self._labels = typed(model.labels, model.label_type)
 
@@ -283,33 +286,35 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
             self._model = replace(
                 self._model, design=design, labels=spelled(labels), progress=progress, findings=None
             )
-            self._machine = Machine(design, weights)
+            self._machine, self._has_grown = Machine(design, weights), True
         self._labels = labels
 
     def _after_learning(self, samples: Samples, corrections: int, recipe: Recipe) -> None:
         model, seed = self._model, (recipe.seed + self._live.samples) % (MAX_SEED + 1)
-        nothing = Kept.none(model.design)
-        kept = model.samples or KeptSamples(nothing, nothing, nothing.pictures)
+        kept, origin = model.kept, model.origin
         # A single layer that is shown every class does just as scikit-learn's Perceptron does.
         classic = is_linear(model.design) and self._is_varied(samples.labels)
-        if self.rehearse and self.n_iter_ and corrections and not classic:
-            if model.samples is None:
-                warn(("This model has no kept samples to rehearse, so it may forget.",))
+        if self.n_iter_ and not model.can_rehearse:
+            origin = replace(origin, lost_samples=True)
+            warn((CANNOT_REHEARSE,) if self.rehearse else ())
+        if self.rehearse and (self.n_iter_ or self._has_grown) and corrections and not classic:
             training, _ = adapting_training(model, model.design, len(samples))
             settings = recipe.training_for(model.design, training, samples.pictures).settings()
             with self._machine.running(self._place, learning=True) as learner:
                 learner.configure(replace(settings, reject=model.design.training.reject))
                 self.n_corrections_ += rehearse(learner, kept.rehearsal, samples, corrections, seed)
         rehearsal = set_aside(model.design, kept.rehearsal, samples, REHEARSED, seed)
-        self._model = replace(model, samples=replace(kept, rehearsal=rehearsal))
+        self._model = replace(model, origin=origin, samples=replace(kept, rehearsal=rehearsal))
 
     def _current_model(self) -> Model:
         """Its findings are on the kept samples, since `fit` has no test part."""
         model = replace(super()._current_model(), label_type=kind_of(self._labels))
-        if model.findings is not None or model.samples is None:
+        if model.findings is not None:
             return model
-        rehearsal, held_out = model.samples.rehearsal, model.samples.held_out
-        pictures, labels = held_out if len(held_out.labels) else rehearsal
+        held_out = model.kept.held_out
+        pictures, labels = held_out if len(held_out.labels) else model.kept.rehearsal
+        if not len(labels):
+            raise DataError("no sample has been learned, so there is no model to save")
         scored = Part(pictures, labels, np.zeros_like(labels))
         answers = self._classify(pictures)
         return with_findings(model, pictures, scored, answers, held_out=len(held_out.labels) > 0)
