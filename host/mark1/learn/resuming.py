@@ -4,16 +4,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from mark1.data.derivation.room import with_room
 from mark1.data.derivation.rules import with_rule
 from mark1.models.descriptions import describe_steps
 from mark1.models.model_file import Model
+from mark1.models.progress import weights_sha256
 from mark1.models.recipe import Recipe
 from mark1.spec import Design, Mark1Error
 from mark1.spec.classic import ADALINE, is_linear
 
 
-def resumed_recipe(saved: Model, given: Mapping[str, Any], named: Design | str | None) -> Recipe:
+def resumed_recipe(
+    saved: Model, given: Mapping[str, Any], named: Design | str | None, base: Model | None
+) -> Recipe:
     """Options may be `given` again, and the design `named` again. Only the epochs may change."""
+    if saved.origin.parent != (weights_sha256(base.weights) if base else None):
+        began = "went on from another model" if saved.origin.parent else "had no --from"
+        raise Mark1Error(f"the run that is resumed {began}: give the same --from as then")
     design, training = saved.design, saved.design.training
     had = vars(saved.recipe) | {
         "rule": training.rule,
@@ -31,7 +38,11 @@ def resumed_recipe(saved: Model, given: Mapping[str, Any], named: Design | str |
     if isinstance(named, Design):
         seed = saved.recipe.wiring_seed
         named = named if seed is None else named.rewired(seed)
-        same = with_rule(named, training.rule).fingerprint == design.fingerprint
+        named = with_room(named, design.classes) if saved.recipe.spare_classes else named
+        same = (
+            saved.recipe.built_into(with_rule(named, training.rule)).fingerprint
+            == design.fingerprint
+        )
     else:
         same = named is None or (is_linear(design) and design.input.scale == (named == ADALINE))
     if not same:
