@@ -82,7 +82,6 @@ def part_sizes(
     band_bits = design.window[0] * layout.band_width * (1 + (layout.sweep_cycles > 1))
     # Scanners side by side share one more band, which chooses among theirs.
     bands = layout.strips * 2 - 1
-    accumulators = layout.lanes * (1 + layout.scores_ahead / 2)
     beat_bits = 8 * layout.geometry.sample_bytes
     delta_bits = design.r_units * (design.weight_bits + 2) + 6 * design.score_bits
     return {
@@ -100,7 +99,8 @@ def part_sizes(
         "queue bits": banks * layout.chunk_units * value_bits,
         "word bits": word_bits,
         "bias bits": design.r_units * design.weight_bits,
-        "score bits": (accumulators + 6 + 2 * design.rejects) * design.score_bits,
+        "score bits": (layout.lanes * (1 + layout.scores_ahead / 2) + 6 + 2 * design.rejects)
+        * design.score_bits,
         "product bits": word_bits * value_bits * graded,
         "delta bits": delta_bits * (Rule.DELTA in design.rules),
         "memory mux bits": sum(

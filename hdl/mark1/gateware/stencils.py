@@ -5,14 +5,14 @@ from functools import partial
 from operator import add, and_
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mark1.spec import Curve, Design, Stencil, Tap
 
 from .curves import a_unit_value, curve_delay
-from .pipeline import register, registered, tree
+from .pipeline import delayed, register, registered, tree
 
 _SUMS_A_CYCLE = 4
 
@@ -101,24 +101,12 @@ class Stencils(wiring.Component):
         sums = {}
         for index, group in enumerate(distinct):
             sums[group] = register(range(self._reach(group) + 1), f"group_{index}")
-        # Idle adders stand still, which a simulator gains from when it only moves weights.
-        enabled = Signal(self.delay, name="enabled_stages")
-        m.d.sync += enabled.eq(Cat(self.enabled, enabled))
-        for group, total in sums.items():
-            m.d.sync += total.eq(Mux(self.enabled, self._group_sum(group), 0))
-        parts = [[(sums[g], self._reach(g)) for g in stencil.groups] for stencil in design.stencils]
-        for level in range(self._sum_levels):
-            parts = [
-                self._merged(m, own, enabled[level], f"sum_{n}_{level}")
-                for n, own in enumerate(parts)
-            ]
+            m.d.sync += sums[group].eq(self._group_sum(group))
         values = Cat(
-            a_unit_value(
-                m, design.activation, own[0][0], self._raised_threshold(stencil), f"stencil_{n}"
-            )
-            for n, (stencil, own) in enumerate(zip(design.stencils, parts, strict=True))
+            self._value(m, stencil, sums, f"stencil_{index}")
+            for index, stencil in enumerate(design.stencils)
         )
-        return Mux(enabled[-1], values, 0)
+        return Mux(delayed(m, self.enabled, self.delay, "enabled", control=True), values, 0)
 
     def _reach(self, taps: tuple[Tap, ...]) -> int:
         return sum(abs(tap.coefficient) for tap in taps) * ((1 << self._design.s_bits) - 1)
@@ -131,15 +119,17 @@ class Stencils(wiring.Component):
         terms = ((self._literal(tap), abs(tap.coefficient)) for tap in group)
         return tree(add, [seen if weight == 1 else seen * weight for seen, weight in terms])
 
-    @staticmethod
-    def _merged(
-        m: Module, parts: list[tuple[Value, int]], enabled: Value, name: str
-    ) -> list[tuple[Value, int]]:
-        """Add up partial sums, each of which comes with its highest value, a few at a time."""
-        merged: list[tuple[Value, int]] = []
-        for at in range(0, len(parts), _SUMS_A_CYCLE):
-            terms, reaches = zip(*parts[at : at + _SUMS_A_CYCLE], strict=True)
-            total = register(range(sum(reaches) + 1), f"{name}_{len(merged)}")
-            m.d.sync += total.eq(Mux(enabled, tree(add, terms), 0))
-            merged.append((total, sum(reaches)))
-        return merged
+    def _value(
+        self, m: Module, stencil: Stencil, sums: dict[tuple[Tap, ...], Value], name: str
+    ) -> Value:
+        parts = [(sums[group], self._reach(group)) for group in stencil.groups]
+        for level in range(self._sum_levels):
+            merged: list[tuple[Value, int]] = []
+            for at in range(0, len(parts), _SUMS_A_CYCLE):
+                terms, reaches = zip(*parts[at : at + _SUMS_A_CYCLE], strict=True)
+                total = register(range(sum(reaches) + 1), f"{name}_sum_{level}_{len(merged)}")
+                m.d.sync += total.eq(tree(add, terms))
+                merged.append((total, sum(reaches)))
+            parts = merged
+        threshold = self._raised_threshold(stencil)
+        return a_unit_value(m, self._design.activation, parts[0][0], threshold, name)
