@@ -96,8 +96,8 @@ class Ulx3s45F(_Ulx3s):
 class Ulx3s85F(_Ulx3s):
     name = "ulx3s-85f"
     chip = chips.ECP5_85F
-    clock_mhz = 80
-    widest = Geometry(positions=3, banks=8)
+    clock_mhz = 75
+    widest = Geometry(positions=3, strips=3, banks=16, sample_bytes=2, score_ahead=True)
 
 
 class TangNano9K(FpgaBoard):
