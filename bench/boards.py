@@ -12,7 +12,12 @@ from mark1.spec import Design, stock_design
 from .common import table
 from .runs import accuracies, rtl_run, wire_bytes
 
-RATES = (("icebreaker", "mnist"), ("icebreaker", "fashion"), ("ulx3s-85f", "mnist-large"))
+RATES = (
+    ("icebreaker", "mnist"),
+    ("icebreaker", "fashion"),
+    ("ulx3s-85f", "mnist-large"),
+    ("ulx3s-85f-wide", "mnist-large"),
+)
 
 
 def announced_build(design: Design, board: FpgaBoard) -> Build:

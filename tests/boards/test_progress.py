@@ -18,6 +18,10 @@ def test_a_long_run_says_which_step_it_is_at(tmp_path, monkeypatch):
         "Info: Device utilisation:\n": "placing",
         "Info: Running simulated annealing placer for refinement.\n": "refining the placement",
         ROUTING: "routing, 7,651 of 138,000 connections",
+        "Info: Running router2...\n": "routing, first pass",
+        "Info:     iter=2 wires=605011 overused=5046 overuse=6284 archfail=NA\n": (
+            "routing, 5,046 wires still shared after pass 2"
+        ),
     }
     with progress.reporting(log, said.put):
         assert said.get(timeout=10).endswith("mapping the logic")

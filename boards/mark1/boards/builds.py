@@ -17,6 +17,9 @@ from .pll import fastest_pll
 if TYPE_CHECKING:
     from .flow import Flow
 
+CROWDED_CELLS = 28_000
+"""With more logic than this, nextpnr's default router slows to a crawl."""
+
 
 @dataclass(frozen=True)
 class Build:
@@ -82,7 +85,7 @@ def make_flow(planned: Estimate, most_mhz: float, baud: int | None = None) -> "F
         baud=board.bridge.baud_at(pll.mhz * 1e6, baud),
         store=board.store,
     )
-    return Flow(device, board, pll)
+    return Flow(device, board, pll, crowded=planned.needs[0].used > CROWDED_CELLS)
 
 
 def _make(

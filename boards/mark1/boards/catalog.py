@@ -100,6 +100,13 @@ class Ulx3s85F(_Ulx3s):
     widest = Geometry(positions=3, strips=3, banks=16, sample_bytes=2, score_ahead=True)
 
 
+class Ulx3s85FWide(Ulx3s85F):
+    """The same board with a faster core, which takes several times as long to build."""
+
+    name = "ulx3s-85f-wide"
+    widest = Geometry(positions=5, strips=3, banks=32, sample_bytes=2, score_ahead=True)
+
+
 class TangNano9K(FpgaBoard):
     name = "tang-nano-9k"
     chip = chips.GW1NR_9
@@ -125,5 +132,14 @@ class TangNano9K(FpgaBoard):
 
 BOARDS: dict[str, FpgaBoard] = {
     board.name: board()
-    for board in (IceBreaker, Ulx3s12F, Ulx3s25F, Ulx3s45F, Ulx3s85F, Hx8kBreakout, TangNano9K)
+    for board in (
+        IceBreaker,
+        Ulx3s12F,
+        Ulx3s25F,
+        Ulx3s45F,
+        Ulx3s85F,
+        Ulx3s85FWide,
+        Hx8kBreakout,
+        TangNano9K,
+    )
 }

@@ -40,9 +40,12 @@ class Routing:
 
 
 class Flow:
-    """Making one elaborates the gateware. Its steps then run the tools in a folder."""
+    """Making one elaborates the gateware. Its steps then run the tools in a folder.
 
-    def __init__(self, device: Any, board: FpgaBoard, pll: Pll) -> None:
+    A `crowded` design gets nextpnr's second router, which copes better with congestion.
+    """
+
+    def __init__(self, device: Any, board: FpgaBoard, pll: Pll, *, crowded: bool = False) -> None:
         self.pll = pll
         self._vendor = VENDORS[board.chip.family]
         # With no source locations, the plan changes only when the logic does.
@@ -56,6 +59,7 @@ class Flow:
         synthesise, route, self._pack = json.loads(self._plan.files["build_top.json"])["commands"]
         self._synthesise = _without_option(synthesise, "-l")
         self._route = self._vendor.route_command(_without_option(route, "--log"))
+        self._route += ["--router", "router2"] * crowded
         self.tools = [command[0] for command in (self._synthesise, self._route, self._pack)]
 
     def digest(self) -> str:

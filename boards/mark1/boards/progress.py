@@ -11,12 +11,18 @@ from .toolchain import Announce
 
 REPORT_SECONDS = 30
 
+_OVERUSED = re.compile(r"^Info: +iter=(\d+) wires=\d+ overused=(\d+)", re.M)
 _CONNECTIONS = re.compile(r"^Info: Routing (\d+) arcs", re.M)
 _UNROUTED = re.compile(r"^Info: +\d+ \|.*\|.*\| +(\d+)\|", re.M)
 
 
 def describe(log: str) -> str:
     """The step that a tool is at, given its log so far."""
+    # The second router makes every connection in each pass, until no two share a wire.
+    if passes := _OVERUSED.findall(log):
+        return f"routing, {int(passes[-1][1]):,} wires still shared after pass {passes[-1][0]}"
+    if "Running router2" in log:
+        return "routing, first pass"
     if connections := _CONNECTIONS.search(log):
         total = int(connections[1])
         unrouted = [total, *map(int, _UNROUTED.findall(log))][-1]
