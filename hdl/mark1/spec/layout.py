@@ -87,7 +87,9 @@ class Layout:
         columns = self.design.cells[1]
         strip = self.scanned_rows + self.design.positions[0] * (self.sweep_cycles - 1)
         loading = self.design.window[0] - 1
-        return max(columns * (strip - loading), _ceil_div(columns, self.strips) * strip)
+        # The stencils wait for a scanner that has both a picture's last strip and the next's first.
+        waiting = loading * ((columns - 1) % self.strips == 0)
+        return max(columns * (strip - loading) + waiting, _ceil_div(columns, self.strips) * strip)
 
     @property
     def decision_cycles(self) -> int:
