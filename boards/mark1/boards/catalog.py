@@ -104,6 +104,7 @@ class Ulx3s85FWide(Ulx3s85F):
     """The same board with a faster core, which takes several times as long to build."""
 
     name = "ulx3s-85f-wide"
+    clock_mhz = 70
     widest = Geometry(positions=5, strips=3, banks=32, sample_bytes=2, score_ahead=True)
 
 

@@ -146,11 +146,7 @@ class WeightBank(wiring.Component):
         else:
             m.d.comb += self.terms.eq(row)
             if distant:
-                # The enable keeps synthesis from merging the banks' copies into one.
-                near = register(self.steps.shape(), "near_steps")
-                with m.If(is_row[1] | is_bias[1]):
-                    m.d.sync += near.eq(self.steps)
-                steps = list(near)
+                steps = list(self._near(m, self.steps, is_row[1] | is_bias[1], "near_steps"))
 
         if self._frozen:
             m.d.comb += read_port.addr.eq(address)
@@ -158,9 +154,12 @@ class WeightBank(wiring.Component):
 
         # Cycle 3: the write. Units come two cycles apart, so one register holds their address.
         updated = register(word_layout, "updated")
+        written = access
+        if distant:
+            written = self._near(m, access, is_row[1] | is_bias[1], "near_access")
         for lane, (weight, step) in enumerate(zip(row, steps, strict=True)):
             corrected = saturated(weight + step, design.weight_bits)
-            m.d.sync += updated[lane].eq(Mux(access.lanes[lane], access.weight, corrected))
+            m.d.sync += updated[lane].eq(Mux(written.lanes[lane], written.weight, corrected))
         write_address = register(len(address), "write_address")
         with m.If(is_row[1]):
             m.d.sync += write_address.eq(address)
@@ -185,6 +184,14 @@ class WeightBank(wiring.Component):
             with m.If(write_bias & (self.word == word)):
                 m.d.sync += bias.eq(updated)
         return m
+
+    @staticmethod
+    def _near(m: Module, shared: Any, fetching: Value, name: str) -> Any:
+        """This bank's own copy. The enable keeps synthesis from merging it with the others'."""
+        near = register(shared.shape(), name)
+        with m.If(fetching):
+            m.d.sync += near.eq(shared)
+        return near
 
     @staticmethod
     def _stages(m: Module, flag: Value, name: str) -> Signal:
