@@ -174,7 +174,7 @@ def test_a_write_that_is_cut_off_leaves_the_bitstream_whole_and_the_store_stale(
     device, board = board_with(flash)
     filled(board, *old)
     before = flash.array.copy()
-    for budget in (70, 200, 330, 500, 700, 900, 1100, 1650, 2100):
+    for budget in (70, 200, 330, 500, 700, 900, 1100, 1500, 1750):
         flash.array[:] = before
         host = DyingHost(device)
         store = Store(Board(Link(host), TINY), new)

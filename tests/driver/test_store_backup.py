@@ -37,7 +37,7 @@ def cut_off(flash, sets, blocks):
 
     def advance(count):
         steps.append(count)
-        if len(steps) == len(sets) + blocks:
+        if len(steps) == 1 + blocks:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

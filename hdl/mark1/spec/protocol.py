@@ -37,6 +37,10 @@ HOLD = 1 << 3
 """In a READ or WRITE opcode: every word has the same address."""
 SIZE_SHIFT = 4
 """Bits 6..4 of a READ or WRITE opcode are log2 of its number of data bytes."""
+LONG_WRITE = 1 << 7 | HOLD | Kind.WRITE
+"""The opcode of a WRITE of LONG_BURST single bytes to one address."""
+LONG_BURST = 228
+"""With the short request before it, this nearly fills the smallest request buffer."""
 
 
 class Status(IntEnum):
@@ -59,6 +63,7 @@ def request_lengths(design: Design) -> dict[int, int]:
             for hold in (False, True):
                 payloads[bus_opcode(Kind.READ, size, wide=wide, hold=hold)] = ADDRESS_BYTES
                 payloads[bus_opcode(Kind.WRITE, size, wide=wide, hold=hold)] = ADDRESS_BYTES + size
+    payloads[LONG_WRITE] = ADDRESS_BYTES + LONG_BURST
     return {int(opcode): REQUEST_HEADER_BYTES + size for opcode, size in payloads.items()}
 
 

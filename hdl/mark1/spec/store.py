@@ -4,7 +4,7 @@ A record is a sample packet whose learn flag is set. Records lie a power of two 
 start of a block of the flash.
 """
 
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 
 from .design import Design
 from .order import MIN_ORDER_BITS
@@ -17,6 +17,8 @@ MAX_INDEX_BITS = 20
 """A longer adder would limit the clock."""
 SHUFFLE = 1 << FLASH_ADDRESS_BITS - BLOCK_BITS
 """In PLACE: take the records in the order that KEY gives, not one after another."""
+SCAN_BYTES = 128
+"""Bytes of the flash that one read of SCAN takes into the checksum."""
 
 
 class StoreRegister(IntEnum):
@@ -41,6 +43,30 @@ class StoreRegister(IntEnum):
     """The number of records less one."""
     KEY = ADAPTER_BASE + 7
     """The epoch's key."""
+    SCAN = ADAPTER_BASE + 8
+    """After a quad read's header: each read takes the next SCAN_BYTES into the checksum."""
+    CHECKSUM = ADAPTER_BASE + 9
+    """After a scan: four reads give the CRC, and later ones 0xff if all was erased, or else 0."""
+    PAGE = ADAPTER_BASE + 16
+    """The first of the words of PAGE_STEPS."""
+
+
+class Step(Enum):
+    """What a write to one of the PAGE words does."""
+
+    STOP = auto()
+    WAIT = auto()
+    BYTE = auto()
+    """Sends the whole byte on line 0."""
+
+
+PAGE_STEPS = (
+    *(Step.STOP, Step.BYTE, Step.WAIT),
+    *(Step.STOP, Step.BYTE),
+    *[Step.STOP] * 7,
+    *[Step.BYTE] * 4,
+)
+"""One request can end a page, wait until it is programmed, enable writing, and begin the next."""
 
 
 def stride_bits(design: Design) -> int:

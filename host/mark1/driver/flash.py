@@ -1,12 +1,14 @@
 """The board's SPI flash, through the sample store's pass-through."""
 
 import time
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from mark1.spec import Mark1Error
-from mark1.spec.store import BLOCK_BITS, StoreRegister
+from mark1.spec.protocol import ADDRESS_BYTES, LONG_BURST, LONG_WRITE, MAX_BURST
+from mark1.spec.store import BLOCK_BITS, PAGE_STEPS, SCAN_BYTES, Step, StoreRegister
 
 from .link import Link
 from .requests import Request, read_requests, write_requests
@@ -14,6 +16,7 @@ from .requests import Request, read_requests, write_requests
 PAGE_BYTES = 256
 BLOCK_BYTES = 1 << BLOCK_BITS
 ERASED = 0xFF
+BLANK_BLOCK = bytes([ERASED]) * BLOCK_BYTES
 BUSY_SECONDS = 5.0
 """Well over the longest that a block's erase may take."""
 
@@ -83,8 +86,40 @@ def command(*data: int) -> list[Request]:
 
 
 _WRITE_ENABLE = command(Command.WRITE_ENABLE)
-_UNTIL_DONE = serial(Command.READ_STATUS) + _put(StoreRegister.WAIT) + DESELECT
+_UNTIL_DONE = DESELECT + serial(Command.READ_STATUS) + _put(StoreRegister.WAIT) + DESELECT
 """The chip polls the flash itself: a round trip takes far longer than programming a page."""
+_NIBBLES_SWAPPED = bytes(byte >> 4 | byte << 4 & 0xF0 for byte in range(256))
+
+
+class _Scan(NamedTuple):
+    crc: bytes
+    blank: bool
+
+
+def _crc(data: bytes) -> bytes:
+    """What the chip gives for `data`. It takes and gives each byte's high nibble first."""
+    crc = zlib.crc32(data.translate(_NIBBLES_SWAPPED)) ^ 0xFFFFFFFF
+    return crc.to_bytes(4, "little").translate(_NIBBLES_SWAPPED)
+
+
+def _begin_read(address: int) -> list[Request]:
+    mode = _NO_CONTINUOUS_READ
+    return serial(Command.QUAD_IO_READ) + _put(StoreRegister.QUAD, address.to_bytes(3) + mode)
+
+
+def _next_page(*begin: int) -> list[Request]:
+    """Wait for the page before, enable writing, and send the command and address in `begin`."""
+    sent = iter([Command.READ_STATUS, Command.WRITE_ENABLE, *begin])
+    words = bytes(next(sent) if step is Step.BYTE else 0 for step in PAGE_STEPS)
+    return write_requests(StoreRegister.PAGE, words, wide=False)
+
+
+def _page_data(page: bytes) -> list[Request]:
+    """A page's bytes in the fewest requests. The erased bytes at its end need not be sent."""
+    if MAX_BURST < len(page.rstrip(bytes([ERASED]))) <= LONG_BURST:
+        data = (page + BLANK_BLOCK[:LONG_BURST])[:LONG_BURST]
+        return [Request(LONG_WRITE, StoreRegister.QUAD.to_bytes(ADDRESS_BYTES, "little") + data)]
+    return _put(StoreRegister.QUAD, page)
 
 
 class Flash:
@@ -102,6 +137,8 @@ class Flash:
         jedec_id = self._register(Command.READ_ID, 3)
         self.part = self._identify(jedec_id)
         self._enable_quad(winbond=jedec_id >> 16 == _WINBOND)
+        self.scans = self._scan([(0, 0)])[0].blank
+        """Whether the gateware has SCAN, PAGE and the long WRITE, which mark1 0.1's lacks."""
 
     @property
     def protected(self) -> bool:
@@ -116,10 +153,30 @@ class Flash:
         """Write erased pages, from the start of one."""
         requests = []
         for start in range(0, len(data), PAGE_BYTES):
-            requests += _WRITE_ENABLE + serial(Command.QUAD_PROGRAM, *(address + start).to_bytes(3))
-            requests += _put(StoreRegister.QUAD, data[start : start + PAGE_BYTES])
-            requests += DESELECT + _UNTIL_DONE
-        self._link.exchange(requests)
+            page = data[start : start + PAGE_BYTES]
+            begin = Command.QUAD_PROGRAM, *(address + start).to_bytes(3)
+            if self.scans:
+                requests += _next_page(*begin) + _page_data(page)
+            else:
+                requests += _UNTIL_DONE + _WRITE_ENABLE + serial(*begin)
+                requests += _put(StoreRegister.QUAD, page)
+        self._link.exchange(requests + _UNTIL_DONE)
+
+    def read_blocks(self, addresses: Sequence[int]) -> list[bytes]:
+        """What each block holds. One that the chip finds blank does not cross the line."""
+        scans = self._scan([(address, BLOCK_BYTES) for address in addresses] * self.scans)
+        blank = {address for address, scan in zip(addresses, scans, strict=False) if scan.blank}
+        return [BLANK_BLOCK if at in blank else self.read(at, BLOCK_BYTES) for at in addresses]
+
+    def first_difference(self, written: Mapping[int, bytes]) -> int | None:
+        """The first of these addresses that does not hold its data, with erased bytes after it."""
+        if self.scans:
+            padded = [data + BLANK_BLOCK[: -len(data) % SCAN_BYTES] for data in written.values()]
+            scans = self._scan(list(zip(written, map(len, padded), strict=True)))
+            sound = [scan.crc == _crc(data) for scan, data in zip(scans, padded, strict=True)]
+        else:
+            sound = [self.read(address, len(data)) == data for address, data in written.items()]
+        return next((at for at, holds in zip(written, sound, strict=True) if not holds), None)
 
     def read(self, address: int, count: int) -> bytes:
         starts = range(address, address + count, _READ_BYTES)
@@ -128,13 +185,25 @@ class Flash:
     def read_spans(self, spans: Sequence[tuple[int, int]]) -> list[bytes]:
         """The bytes at each (address, count), by the same command as the gateware reads with."""
         groups = [
-            serial(Command.QUAD_IO_READ)
-            + _put(StoreRegister.QUAD, address.to_bytes(3) + _NO_CONTINUOUS_READ)
-            + _get(StoreRegister.QUAD, _DUMMY_BYTES + count)
-            + DESELECT
+            _begin_read(address) + _get(StoreRegister.QUAD, _DUMMY_BYTES + count) + DESELECT
             for address, count in spans
         ]
         return [data[_DUMMY_BYTES:] for data in self._link.transact(groups)]
+
+    def _scan(self, spans: Sequence[tuple[int, int]]) -> list[_Scan]:
+        """Let the chip read each (address, count), where count is a multiple of SCAN_BYTES."""
+        groups = [
+            _begin_read(address)
+            + _get(StoreRegister.QUAD, _DUMMY_BYTES)
+            + _get(StoreRegister.SCAN, count // SCAN_BYTES)
+            + _get(StoreRegister.CHECKSUM, 8)
+            + DESELECT
+            for address, count in spans
+        ]
+        return [
+            _Scan(data[-8:-4], blank=data[-4:] == BLANK_BLOCK[:4])
+            for data in self._link.transact(groups)
+        ]
 
     def _register(self, read: Command, size: int = 1) -> int:
         group = serial(read) + _get(StoreRegister.SERIAL, 4 * size) + DESELECT

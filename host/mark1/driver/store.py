@@ -2,22 +2,25 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from mark1.spec import Register
 from mark1.spec.store import BLOCK_BITS, SHUFFLE, StoreRegister, stride_bits
 
 from .board import Board
-from .flash import BLOCK_BYTES, DESELECT, Flash, StoreError
+from .flash import BLANK_BLOCK, BLOCK_BYTES, DESELECT, Flash, StoreError
 from .link import PATIENCE
 from .requests import register_write
 from .store_backup import restore_advice, save_backup
 from .store_image import BITSTREAM_BYTES, SECOND_BITSTREAM, Labelled, StoredSet, StoreImage
-from .store_ledger import BLANK_BLOCK, LEDGER_OFFSET, Ledger, whole_block
+from .store_ledger import LEDGER_OFFSET, Ledger, whole_block
 
 _SECTOR_BYTES, _PROBE_BYTES = 4096, 30
 """The smallest area that can be erased, and how much of each `holds` reads."""
+_BLOCKS_AT_ONCE = 16
+_READING_SHARE = 16
+"""One part in this many of a write's progress is given to reading what is there."""
 _ECP5_PREAMBLE = bytes.fromhex("ffffbdb3")
 _FEWEST_POLLS = 200
 """Polls without progress before a timeout counts, since a simulated chip can be very slow."""
@@ -104,10 +107,11 @@ class Store:
             )
         record_bits = stride_bits(self._board.design)
         samples = {address: len(data) >> record_bits for address, data in image.blocks.items()}
-        found = {image.start: flash.read(image.start, BLOCK_BYTES)}
-        for address, count in samples.items():
-            found[address] = flash.read(address, BLOCK_BYTES)
-            advance(count // 3)  # Each block crosses the line three times, and this is the first.
+        found, addresses = {}, [image.start, *samples]
+        for first in range(0, len(addresses), _BLOCKS_AT_ONCE):
+            some = addresses[first : first + _BLOCKS_AT_ONCE]
+            found.update(zip(some, flash.read_blocks(some), strict=True))
+            advance(sum(samples.get(address, 0) // _READING_SHARE for address in some))
 
         ledger, backup = Ledger(image, found), None
         if foreign := ledger.foreign_blocks():
@@ -122,8 +126,11 @@ class Store:
             if found[address] != whole_block(data):
                 if found[address] != BLANK_BLOCK:
                     flash.erase_block(address)
-                self._program(address, data)
-            advance(samples[address] - samples[address] // 3)
+                flash.program(address, data)
+            advance(samples[address] - samples[address] // _READING_SHARE)
+        self._verify(
+            {at: data for at, data in image.blocks.items() if found[at] != whole_block(data)}
+        )
         self._program(image.start, image.seal)
         self._checked = True
         return backup
@@ -204,7 +211,10 @@ class Store:
 
     def _program(self, address: int, data: bytes) -> None:
         self.flash.program(address, data)
-        if self.flash.read(address, len(data)) != data:
+        self._verify({address: data})
+
+    def _verify(self, written: Mapping[int, bytes]) -> None:
+        if (address := self.flash.first_difference(written)) is not None:
             remedy = (
                 "it is write-protected, so unprotect it with your programmer"
                 if self.flash.protected

@@ -8,12 +8,11 @@ import hashlib
 import re
 from collections.abc import Mapping
 
-from .flash import BLOCK_BYTES, ERASED, PAGE_BYTES
+from .flash import BLANK_BLOCK, BLOCK_BYTES, PAGE_BYTES
 from .store_image import SEAL_MAGIC, StoreImage
 
 LEDGER_OFFSET = PAGE_BYTES
 """The seal has the first page."""
-BLANK_BLOCK = bytes([ERASED]) * BLOCK_BYTES
 
 _ENTRY = re.compile(rb"mark1 ([0-9a-f]{2}) [0-9a-f]{22}\n")
 """32 bytes, so that no entry spans two pages."""

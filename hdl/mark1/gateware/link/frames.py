@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal
+from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.crc.catalog import CRC32_ISO_HDLC
 from amaranth.lib.wiring import In, Out
@@ -20,6 +20,22 @@ def _checksum(m: Module, restart: Signal) -> Any:
     crc = CRC32_ISO_HDLC(data_width=8).create()
     m.submodules.crc = ResetInserter(restart)(crc)
     return crc
+
+
+def _length_less_two(opcode: Value, lengths: dict[int, int]) -> Value:
+    """Only the top bit, the kind and the size decide a length, which keeps this table shallow."""
+
+    def choice(bits: list[int], base: int) -> Value:
+        sizes = {
+            sum((code >> bit & 1) << at for at, bit in enumerate(bits)): size - 2
+            for code, size in lengths.items()
+            if code & 0x80 == base
+        }
+        spare = max(sizes.values())
+        table = [sizes.get(key, sizes.get(key & 3, spare)) for key in range(1 << len(bits))]
+        return select(Cat(opcode[bit] for bit in bits), [Const(size) for size in table])
+
+    return Mux(opcode[7], choice([1], 0x80), choice([0, 1, *range(SIZE_SHIFT, 7)], 0))
 
 
 class FrameReceiver(wiring.Component):
@@ -66,12 +82,8 @@ class FrameReceiver(wiring.Component):
         known = register(1, "known")
         with m.FSM() as fsm:
             with m.State("Opcode"):
-                # Only the kind and the size decide a length, which keeps this table shallow.
-                deciding = Cat(byte.data[:2], byte.data[SIZE_SHIFT:7])
-                by_bits = {op & 3 | op >> SIZE_SHIFT << 2: size for op, size in lengths.items()}
-                sizes = [by_bits.get(bits, by_bits[bits & 3]) for bits in range(32)]
                 m.d.sync += [
-                    left.eq(select(deciding, [Const(size - 2, len(left)) for size in sizes])),
+                    left.eq(_length_less_two(byte.data, lengths)),
                     known.eq(byte.data.matches(*lengths)),
                     checksum_bytes.eq(0),
                 ]

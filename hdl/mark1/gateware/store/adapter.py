@@ -12,6 +12,8 @@ from mark1.spec.registers import ADAPTER_BASE, address_bits
 from mark1.spec.store import (
     BLOCK_BITS,
     FLASH_ADDRESS_BITS,
+    PAGE_STEPS,
+    Step,
     StoreRegister,
     index_bits,
     stride_bits,
@@ -22,7 +24,11 @@ from ..ports import answer_layout, bus_signature
 from .order import Order
 from .spi import FLASH, FlashPort
 
-_NUMBER_BITS = (len(StoreRegister) - 1).bit_length()
+_NUMBER_BITS = (StoreRegister.PAGE + len(PAGE_STEPS) - 1 - ADAPTER_BASE).bit_length()
+
+
+def _page_words(step: Step) -> list[int]:
+    return [StoreRegister.PAGE + at for at, own in enumerate(PAGE_STEPS) if own is step]
 
 
 class SampleStore(wiring.Component):
@@ -114,14 +120,18 @@ class SampleStore(wiring.Component):
         bus = self.host.bus
         number = bus.address[:_NUMBER_BITS]
 
-        def is_for(*names: StoreRegister) -> Any:
-            return number.matches(*(name - ADAPTER_BASE for name in names))
+        def is_for(*words: int) -> Signal:
+            """Whether the access that is `asked` is to one of these words."""
+            found = number.matches(*(word - ADAPTER_BASE for word in words))
+            return registered(m, found, f"is_for_{'_'.join(f'{word:x}' for word in words)}")
 
-        is_transfer = is_for(StoreRegister.SERIAL, StoreRegister.QUAD, StoreRegister.WAIT)
+        quads = StoreRegister.QUAD, StoreRegister.SCAN, StoreRegister.CHECKSUM
+        waits, wholes = [StoreRegister.WAIT, *_page_words(Step.WAIT)], _page_words(Step.BYTE)
+        is_transfer = is_for(StoreRegister.SERIAL, *quads, *waits, *wholes)
         is_setting = is_for(StoreRegister.PLACE, StoreRegister.LAST, StoreRegister.KEY)
         served, done = Signal(), Signal()
         serve = asked & ~self.feeding & ~served
-        again = is_for(StoreRegister.WAIT) & ~port.ends_in_zero
+        again = is_for(*waits) & ~port.ends_in_zero
         m.d.sync += [
             served.eq(asked & ~self.feeding),
             port.start.eq(serve & is_transfer | port.done & again),
@@ -132,7 +142,10 @@ class SampleStore(wiring.Component):
         m.d.comb += [
             bus.ready.eq(self.core.bus.ready | done),
             port.transfer.byte.eq(bus.write_data),
-            port.transfer.quad.eq(is_for(StoreRegister.QUAD)),
+            port.transfer.quad.eq(is_for(*quads)),
+            port.transfer.whole.eq(is_for(*wholes) & served),
+            port.transfer.scan.eq(is_for(StoreRegister.SCAN)),
+            port.transfer.checksum.eq(is_for(StoreRegister.CHECKSUM) & served),
             port.transfer.write.eq(bus.write),
         ]
 
@@ -142,12 +155,12 @@ class SampleStore(wiring.Component):
         m.d.comb += [order.key.eq(key), order.last.eq(~not_last), order.shuffle.eq(shuffle)]
         with m.If(asked & ~served):
             m.d.sync += running.eq(0)
-        with m.If(port.deselect & bus.write):
-            with m.If(is_for(StoreRegister.RUN)):
-                m.d.sync += running.eq(1)
-            with m.If(is_for(StoreRegister.PLACE)):
-                m.d.sync += Cat(first_block, shuffle).eq(bus.write_data)
-            with m.If(is_for(StoreRegister.LAST)):
-                m.d.sync += not_last.eq(~bus.write_data)
-            with m.If(is_for(StoreRegister.KEY)):
-                m.d.sync += key.eq(bus.write_data)
+        settings = {
+            StoreRegister.RUN: running.eq(1),
+            StoreRegister.PLACE: Cat(first_block, shuffle).eq(bus.write_data),
+            StoreRegister.LAST: not_last.eq(~bus.write_data),
+            StoreRegister.KEY: key.eq(bus.write_data),
+        }
+        for word, setting in settings.items():
+            with m.If(is_for(word) & port.deselect & bus.write):
+                m.d.sync += setting
