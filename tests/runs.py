@@ -58,6 +58,12 @@ def result_of(line):
     return json.loads(out)
 
 
+def outcome(result, keys):
+    """Those keys of a result, less the cycles in its history, which depend on the back end."""
+    history = [{**epoch, "cycles_per_sample": None} for epoch in result["history"]]
+    return {key: history if key == "history" else result[key] for key in keys}
+
+
 def refusal(line):
     status, out, err = mark1(line)
     assert (status, out) == (1, "")

@@ -32,6 +32,9 @@ module pll_stub(input source, output clock, output locked);
 endmodule
 module flash_clock_stub(input USRMCLKI, USRMCLKTS);
 endmodule
+module sdram_clock_stub(input SCLK, RST, D0, D1, output Q);
+  assign Q = SCLK ? D0 : D1;
+endmodule
 """
 QUIET_CYCLES = 4000
 
@@ -74,6 +77,8 @@ def _prepare(top):
             }
         elif cell["type"] == "USRMCLK":
             cell["type"] = "flash_clock_stub"
+        elif cell["type"] == "ODDRX1F":
+            cell.update(type="sdram_clock_stub", parameters={})
         elif cell["type"] in PLL_PORTS:
             ratio, (source, clock) = _pll_ratio(cell), PLL_PORTS[cell["type"]]
             ports = {"source": wires[source], "clock": wires[clock], "locked": wires["LOCK"]}

@@ -3,10 +3,12 @@ import signal
 import pytest
 
 from mark1.cli.terminal import Bar
+from mark1.driver import Board
 from mark1.sim import VirtualFlash
-from tests.runs import TRAIN, furnish, mark1, refusal, result_of
+from tests.runs import TRAIN, furnish, mark1, outcome, refusal, result_of
 
 STORED = f"{TRAIN} --on sim --store"
+ON_A_ULX3S = f"{TRAIN} --on sim --board ulx3s-25f"
 SAME = ("weights_sha256", "test_accuracy", "samples", "updates", "history", "kept_epoch")
 
 
@@ -20,7 +22,7 @@ def flash(workplace, backups, monkeypatch):
 
 def assert_as_on_the_model(result, options):
     expected = result_of(f"{TRAIN} {options}")
-    assert {name: result[name] for name in SAME} == {name: expected[name] for name in SAME}
+    assert outcome(result, SAME) == outcome(expected, SAME)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +31,22 @@ def assert_as_on_the_model(result, options):
 def test_a_run_from_the_store_is_the_same_as_on_the_model(options):
     options += " --epochs 3"
     assert_as_on_the_model(result_of(f"{STORED} {options}"), options)
+
+
+@pytest.mark.parametrize("options", ["--seed 4", "--no-shuffle", "--validation 0.2 --pocket"])
+def test_a_ulx3s_sends_its_samples_once_and_learns_as_the_model_does(options, monkeypatch):
+    sent, send = [], Board.learn
+    monkeypatch.setattr(Board, "learn", lambda *all: sent.append(len(all[2])) or send(*all))
+    result = result_of(f"{ON_A_ULX3S} {options} --epochs 3")
+    assert sum(sent) * 3 == result["samples"]
+    assert all(epoch["cycles_per_sample"] > 0 for epoch in result["history"])
+    assert_as_on_the_model(result, f"{options} --epochs 3")
+
+
+def test_a_trace_on_a_ulx3s_has_every_epochs_samples(workplace):
+    mark1(f"{TRAIN} --epochs 2 --trace model.csv")
+    mark1(f"{ON_A_ULX3S} --epochs 2 --trace board.csv")
+    assert (workplace / "board.csv").read_text() == (workplace / "model.csv").read_text()
 
 
 def test_samples_are_written_once_and_stale_ones_are_never_learned():
@@ -59,17 +77,19 @@ def interrupt_during(stage, monkeypatch):
     monkeypatch.setattr(Bar, "advance", advance)
 
 
-@pytest.mark.parametrize("resumed_on", [STORED, TRAIN])
-def test_ctrl_c_in_mid_epoch_resumes_exactly(resumed_on, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("begun_on", "resumed_on"), [(STORED, STORED), (STORED, TRAIN), (ON_A_ULX3S, ON_A_ULX3S)]
+)
+def test_ctrl_c_in_mid_epoch_resumes_exactly(begun_on, resumed_on, tmp_path, monkeypatch):
     (tmp_path / "more").mkdir()
     furnish(tmp_path / "more", 2500)
     monkeypatch.chdir(tmp_path / "more")
     with monkeypatch.context() as patch:
         interrupt_during("epoch 2", patch)
-        stopped = mark1(f"{STORED} --epochs 3 --out run.mark1")
+        stopped = mark1(f"{begun_on} --epochs 4 --out run.mark1")
     assert stopped.status == 130
     assert 2000 < int(stopped.err.split("The first ")[1].split()[0].replace(",", "")) < 4000
-    assert_as_on_the_model(result_of(f"{resumed_on} --resume run.mark1"), "--epochs 3")
+    assert_as_on_the_model(result_of(f"{resumed_on} --resume run.mark1"), "--epochs 4")
 
 
 def test_pausing_for_checkpoints_changes_nothing(monkeypatch):

@@ -14,9 +14,9 @@ from tests.designs import TINY, random_samples
 from tests.lines import FAULTS, Damage, Line, random_damage, short_run
 
 
-@pytest.fixture
-def device():
-    return VirtualBoard(TINY)
+@pytest.fixture(params=["plain", "packed"])
+def device(request):
+    return VirtualBoard(TINY, packed=request.param == "packed")
 
 
 @pytest.mark.parametrize("direction", ["out", "back"])

@@ -15,6 +15,7 @@ from mark1.spec import stock_design
 from mark1.spec.order import epoch_key
 from mark1.spec.store import StoreRegister
 from tests.designs import TINY, random_design, random_samples
+from tests.lines import Line
 from tests.stores import board_with
 
 SAMPLES = random_samples(TINY, 700)
@@ -120,7 +121,7 @@ def test_a_store_left_running_does_not_touch_the_next_run():
 
 
 def test_a_run_that_ends_early_is_reported_and_not_waited_for(monkeypatch):
-    monkeypatch.setattr("mark1.driver.store.PATIENCE", 0)
+    monkeypatch.setattr("mark1.driver.store_runs.PATIENCE", 0)
     store = filled(board_with()[1])
     store.rewind(store.image.sets[0])
     with pytest.raises(StoreError, match="stopped after 700 of 701"):
@@ -255,3 +256,35 @@ def test_mnist_fits_the_large_parts_and_the_small_one_names_a_limit_that_fits():
     with pytest.raises(StoreError, match=r"70,000 samples .* do not fit .* --limit 6656$"):
         StoreImage(design, KNOWN_PARTS[0x9D6016], sets(60_000, 10_000))
     assert max(StoreImage(design, KNOWN_PARTS[0x9D6016], sets(6656, 6656)).blocks) < 2**22
+
+
+def test_samples_cross_the_line_once_on_their_way_to_a_blank_flash():
+    design = replace(TINY, retina=(28, 28), stride=(25, 25), stencils=())
+    line = Line(VirtualBoard(design, flash=VirtualFlash()))
+    assert filled(Board(Link(line), design), random_samples(design, 600)).holds()
+    assert len(line.out.seen) < 600 * 140
+    assert len(line.back.seen) < 600 * 20
+
+
+@pytest.mark.parametrize("offset", [0, 127, 128, 700 * 8 - 1])
+def test_one_bit_that_the_flash_does_not_keep_fails_verification(offset):
+    flash = VirtualFlash()
+    store, steps = Store(board_with(flash)[1], [SAMPLES]), []
+
+    def spoil_once_programmed(count):
+        steps.append(count)
+        flash.array[store.image.sets[0].address + offset] ^= len(steps) == 2
+
+    with pytest.raises(StoreError, match="does not read back what was written at 0x450000"):
+        store.write(spoil_once_programmed)
+    assert not store.holds()
+
+
+def test_gateware_that_cannot_scan_has_its_flash_written_to_the_same_contents():
+    flashes = VirtualFlash(), VirtualFlash()
+    for flash, scans in zip(flashes, (True, False), strict=True):
+        store = Store(board_with(flash)[1], [SAMPLES])
+        assert store.flash.scans
+        store.flash.scans = scans
+        store.write()
+    assert np.array_equal(*(flash.array for flash in flashes))

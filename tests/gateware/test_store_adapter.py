@@ -8,7 +8,7 @@ from cocotb.triggers import ClockCycles, RisingEdge
 from mark1.driver.flash import DESELECT, command
 from mark1.gateware.store import SampleStore
 from mark1.model import epoch_order
-from mark1.sim.flash_model import WAKE_CYCLES, WithFlash
+from mark1.sim.flash_model import WAKE_CYCLES, with_flash
 from mark1.sim.virtual_flash import PARTS, VirtualFlash
 from mark1.spec import stock_design
 from mark1.spec.order import epoch_key
@@ -75,7 +75,7 @@ async def stalls(dut):
 
 
 def test_records_come_in_the_epochs_order_however_the_core_stalls(tmp_path):
-    benches.run_bench(WithFlash(SampleStore(TINY)), stalls, tmp_path)
+    benches.run_bench(with_flash(SampleStore(TINY)), stalls, tmp_path)
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
@@ -98,7 +98,7 @@ async def interruptions(dut):
 
 
 def test_a_sample_from_the_host_pauses_the_run_between_records(tmp_path):
-    benches.run_bench(WithFlash(SampleStore(TINY)), interruptions, tmp_path)
+    benches.run_bench(with_flash(SampleStore(TINY)), interruptions, tmp_path)
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
@@ -118,4 +118,4 @@ async def full_speed(dut):
 
 
 def test_a_byte_takes_four_cycles_and_the_pins_are_released_afterwards(tmp_path):
-    benches.run_bench(WithFlash(SampleStore(stock_design("mnist"))), full_speed, tmp_path)
+    benches.run_bench(with_flash(SampleStore(stock_design("mnist"))), full_speed, tmp_path)

@@ -36,6 +36,10 @@ class FpgaBoard:
     """The most positions a cycle and weight banks to use, where a design leaves room for them."""
     store = False
     """Whether to build the sample store, on the platform's `spi_flash_4x` resource."""
+    sdram = False
+    """Whether the store also uses the platform's `sdram` resource: 32 MB, 16 bits wide, on ECP5."""
+    packed = False
+    """Whether to spend logic on taking samples without their zero bytes, several to a frame."""
 
     def platform(self) -> Any:
         """A new Amaranth platform, with a default clock and a `uart` resource.
@@ -53,7 +57,7 @@ class FpgaBoard:
         return self.fitting(design).best_geometry(self.widest)
 
     def fitting(self, design: Design) -> Fitting:
-        return Fitting(design, self.chip, store=self.store)
+        return Fitting(design, self.chip, store=self.store, sdram=self.sdram, packed=self.packed)
 
     def default_design(self) -> Design:
         """The most accurate stock MNIST design with random wiring that fits."""

@@ -81,6 +81,8 @@ def make_flow(planned: Estimate, most_mhz: float, baud: int | None = None) -> "F
         clock_hz=round(pll.mhz * 1e6),
         baud=board.bridge.baud_at(pll.mhz * 1e6, baud),
         store=board.store,
+        sdram=board.sdram,
+        packed=board.packed,
     )
     return Flow(device, board, pll)
 

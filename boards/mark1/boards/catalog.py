@@ -54,7 +54,7 @@ class Hx8kBreakout(FpgaBoard):
 class _Ulx3s(FpgaBoard):
     clock_mhz = 85
     bridge = bridges.FT231X
-    store = True
+    store = sdram = packed = True
     programmer = Programmer(
         "ulx3s", advice="Check that the cable is in US1, and that --board has the FPGA's size"
     )

@@ -50,8 +50,8 @@ class Need:
 
 
 class Fitting:
-    def __init__(self, design: Design, chip: Chip, *, store: bool) -> None:
-        self._design, self._chip, self._store = design, chip, store
+    def __init__(self, design: Design, chip: Chip, **adapters: bool) -> None:
+        self._design, self._chip, self._adapters = design, chip, adapters
         self._wiring = measure_wiring(design)
 
     def _memories(self, layout: Layout) -> list[tuple[str, Mapping]]:
@@ -65,7 +65,7 @@ class Fitting:
     def part_sizes(self, geometry: Geometry) -> dict[str, float]:
         layout = Layout(self._design, geometry)
         memories = [memory for _, memory in self._memories(layout)]
-        return part_sizes(layout, self._wiring, memories, store=self._store)
+        return part_sizes(layout, self._wiring, memories, **self._adapters)
 
     def needs(self, geometry: Geometry) -> list[Need]:
         """Logic first, then each kind of memory that the chip has."""

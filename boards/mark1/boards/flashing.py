@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mark1.spec import Design, Mark1Error
+from mark1.spec.backups import backup_folder
 
 from .board import FpgaBoard
 from .builds import Build, build
@@ -32,8 +33,6 @@ def flash(
 
     With `backup`, whatever a write to the flash will erase is saved first.
     """
-    from platformdirs import user_data_path
-
     programmer = board.programmer
     if programmer is None:
         raise Mark1Error(
@@ -57,8 +56,7 @@ def flash(
     saved = None
     if backup:
         announce("Saving what the flash holds")
-        # Backups stay out of the cache, which may be deleted at any time.
-        folder = user_data_path("mark1") / "flash-backups" / board.file_name
+        folder = backup_folder(board.file_name)
         saved = programmer.save_flash(built.bitstream.stat().st_size, folder)
         announce(f"Saved. To put it back: {programmer.restore_command(saved)}")
     announce("Writing the flash")

@@ -12,6 +12,8 @@ from .memory import Mapping
 COSTS = {
     "device": 1856.92,
     "store": 300,
+    "sdram": 620,
+    "packed": 210,
     "tap groups": 1.24,
     "adder bits": 1.06,
     "pool bits": 1.95,
@@ -72,7 +74,7 @@ def _table_bits(activation: Activation) -> int:
 
 
 def part_sizes(
-    layout: Layout, wiring: Wiring, memories: Iterable[Mapping], *, store: bool
+    layout: Layout, wiring: Wiring, memories: Iterable[Mapping], **adapters: bool
 ) -> dict[str, float]:
     design, positions, banks = layout.design, layout.positions, len(layout.bank_stencils)
     value_bits = design.activation.bits
@@ -83,7 +85,7 @@ def part_sizes(
     delta_bits = design.r_units * (design.weight_bits + 2) + 6 * design.score_bits
     return {
         "device": 1,
-        "store": store,
+        **adapters,
         "tap groups": positions * wiring.tap_groups,
         "adder bits": positions * wiring.adder_bits,
         "pool bits": values * (1 + (positions - 1) / 3),

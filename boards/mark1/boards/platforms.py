@@ -36,7 +36,8 @@ def _claim_pins(board: FpgaBoard, platform: Any) -> None:
             f"board {board.name} has no clock on a pin: add a resource for one to its platform(), "
             "and name that in the platform's default_clk"
         )
-    needed = [(name, 0) for name in (platform.default_clk, "uart", *["spi_flash_4x"] * board.store)]
+    memories = ["spi_flash_4x"] * board.store + ["sdram"] * board.sdram
+    needed = [(name, 0) for name in (platform.default_clk, "uart", *memories)]
     for name, number in needed:
         if (name, number) not in platform.resources:
             raise Mark1Error(

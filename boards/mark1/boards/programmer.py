@@ -6,11 +6,11 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mark1.spec import Mark1Error
+from mark1.spec.backups import keep_backup
 
 PROGRAM = "openFPGALoader"
 PLATFORM = sys.platform
@@ -100,18 +100,12 @@ class Programmer:
                 f"was written. {self.advice}"
             )
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            for earlier in sorted(folder.glob("*.bin")):
-                if earlier.read_bytes() == contents:
-                    return earlier
-            backup = folder / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}.bin"
-            backup.write_bytes(contents)
+            return keep_backup(contents, folder)
         except OSError as error:
             raise Mark1Error(
                 f"cannot save the flash in {folder} ({error.strerror}), so nothing was written: "
                 "make that folder writable"
             ) from error
-        return backup
 
     @property
     def _write_options(self) -> list[str]:

@@ -35,6 +35,9 @@ class Top(Elaboratable):
         _drive_if_present(m, platform, "held_high", 0, -1)
         if self._board.store:
             self._add_flash(m, platform.request("spi_flash_4x", 0, dir="-"))
+        if self._board.sdram:
+            pads = platform.request("sdram", 0, dir="-")
+            self._vendor.add_sdram(m, pads, device.sdram, self._pll.mhz)
         return m
 
     def _add_flash(self, m: Module, pads: Any) -> None:

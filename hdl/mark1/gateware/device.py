@@ -1,83 +1,147 @@
 """The core behind its protocol: on byte streams, and on UART pins."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from amaranth import Module
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mark1.spec import Design, Geometry
+from mark1.spec import Design, DesignError, Geometry
+from mark1.spec.protocol import Feature
 
 from .core import Core
+from .link.expander import Expander
+from .link.features import Features
 from .link.frames import FrameReceiver, FrameSender
 from .link.session import Session
 from .link.uart import UartReceiver, UartTransmitter
 from .ports import STATUS
-from .store import FLASH, SampleStore
+from .store import FLASH, SDRAM, SampleStore
 from .widener import Widener
 
 
-def _shared_ports(store: bool) -> dict[str, Any]:
-    return {"status": Out(STATUS), **({"flash": Out(FLASH)} if store else {})}
+def _shared_ports(store: bool, sdram: bool) -> dict[str, Any]:
+    memories = {"flash": (FLASH, store), "sdram": (SDRAM, sdram)}
+    return {"status": Out(STATUS)} | {n: Out(pins) for n, (pins, has) in memories.items() if has}
 
 
-def _join(m: Module, host: Any, core: Any, widener: Widener | None = None) -> None:
-    samples = host.samples
-    if widener is not None:
-        wiring.connect(m, samples, widener.i)
-        samples = widener.o
-    wiring.connect(m, samples, core.samples)
-    wiring.connect(m, host.answers, core.answers)
-    wiring.connect(m, host.bus, core.bus)
+def _share_ports(m: Module, inner: Any, outer: Any, names: Iterable[str]) -> None:
+    for name in names:
+        if name in outer.signature.members:
+            wiring.connect(m, getattr(inner, name), wiring.flipped(getattr(outer, name)))
 
 
 class Device(wiring.Component):
     """What a board runs behind its UART, and what the virtual board runs.
 
     `idle` is low while a request waits or runs. It may be high while a frame is encoded or decoded.
-    With a `store`, there are `flash` pins too, and `feeding` is high while it feeds the core.
+
+    Parameters
+    ----------
+    design, geometry
+        As for `Core`.
+    store : bool, default=False
+        Add the sample store, with `flash` pins. `feeding` is high while it feeds the core.
+    sdram_hz : float, optional
+        The clock. With it, the store has `sdram` pins too.
+    packed : bool, default=False
+        Take PACKED requests.
     """
 
-    def __init__(self, design: Design, geometry: Geometry, *, store: bool = False) -> None:
-        self._design, self._geometry, self._store = design, geometry, store
+    def __init__(
+        self,
+        design: Design,
+        geometry: Geometry,
+        *,
+        store: bool = False,
+        sdram_hz: float | None = None,
+        packed: bool = False,
+    ) -> None:
+        if sdram_hz and not store:
+            raise DesignError("the SDRAM is a part of the sample store: turn store on too")
+        self._design, self._geometry = design, geometry
+        self._store, self._sdram_hz, self._packed = store, sdram_hz, packed
         ports = {"rx": In(stream.Signature(8)), "tx": Out(stream.Signature(8)), "idle": Out(1)}
-        super().__init__(ports | _shared_ports(store) | ({"feeding": Out(1)} if store else {}))
+        ports |= _shared_ports(store, bool(sdram_hz))
+        super().__init__(ports | ({"feeding": Out(1)} if store else {}))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.receiver = receiver = FrameReceiver(self._design)
-        m.submodules.session = session = Session(self._design)
+        design, beat_bytes = self._design, self._geometry.sample_bytes
+        m.submodules.receiver = receiver = FrameReceiver(design, packed=self._packed)
+        m.submodules.session = session = Session(design, packed=self._packed)
         m.submodules.sender = sender = FrameSender()
-        m.submodules.core = core = Core(self._design, self._geometry)
-        m.submodules.widener = widener = Widener(self._design, self._geometry.sample_bytes)
+        m.submodules.core = core = Core(design, self._geometry)
         wiring.connect(m, wiring.flipped(self.rx), receiver.rx)
-        wiring.connect(m, receiver.requests, session.requests)
+        requests, idle = receiver.requests, session.idle
+        if self._packed:
+            m.submodules.expander = expander = Expander(design)
+            wiring.connect(m, requests, expander.i)
+            requests, idle = expander.o, idle & expander.idle
+        wiring.connect(m, requests, session.requests)
+
+        samples, answers, bus = session.samples, session.answers, session.bus
+        if has := Feature.PACKED * self._packed | Feature.SDRAM * bool(self._sdram_hz):
+            m.submodules.features = features = Features(design, Feature(has))
+            wiring.connect(m, bus, features.i)
+            bus = features.o
         if self._store:
-            m.submodules.store = store = SampleStore(self._design)
-            _join(m, session, store.host)
-            _join(m, store.core, core, widener)
-            wiring.connect(m, store.flash, wiring.flipped(self.flash))
+            m.submodules.store = store = SampleStore(design, beat_bytes, self._sdram_hz)
+            _join(m, store.host, samples, answers, bus)
+            samples, answers, bus = store.core.samples, store.core.answers, store.core.bus
+            _share_ports(m, store, self, ["flash", "sdram"])
             m.d.comb += [store.core_busy.eq(core.status.busy), self.feeding.eq(store.feeding)]
         else:
-            _join(m, session, core, widener)
+            m.submodules.widener = widener = Widener(design, beat_bytes)
+            wiring.connect(m, samples, widener.i)
+            samples = widener.o
+        _join(m, core, samples, answers, bus)
         wiring.connect(m, session.replies, sender.replies)
         wiring.connect(m, sender.tx, wiring.flipped(self.tx))
-        wiring.connect(m, core.status, wiring.flipped(self.status))
-        m.d.comb += self.idle.eq(session.idle & ~self.tx.valid)
+        _share_ports(m, core, self, ["status"])
+        m.d.comb += self.idle.eq(idle & ~self.tx.valid)
         return m
+
+
+def _join(m: Module, learner: Any, samples: Any, answers: Any, bus: Any) -> None:
+    wiring.connect(m, samples, learner.samples)
+    wiring.connect(m, answers, learner.answers)
+    wiring.connect(m, bus, learner.bus)
 
 
 class SerialDevice(wiring.Component):
     """The device on a UART. Bytes that arrive while its buffer is full are lost, and the frame
-    that they were part of with them."""
+    that they were part of with them.
+
+    Parameters
+    ----------
+    design, geometry, store, packed
+        As for `Device`.
+    clock_hz : float
+        The clock.
+    baud : int
+        The line's rate.
+    sdram : bool, default=False
+        Give the store `sdram` pins.
+    """
 
     def __init__(
-        self, design: Design, geometry: Geometry, *, clock_hz: float, baud: int, store: bool = False
+        self,
+        design: Design,
+        geometry: Geometry,
+        *,
+        clock_hz: float,
+        baud: int,
+        store: bool = False,
+        sdram: bool = False,
+        packed: bool = False,
     ) -> None:
         self._receiver = UartReceiver(clock_hz=clock_hz, baud=baud)
         self._transmitter = UartTransmitter(clock_hz=clock_hz, baud=baud)
-        self._device = Device(design, geometry, store=store)
-        super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), **_shared_ports(store)})
+        sdram_hz = clock_hz if sdram else None
+        self._device = Device(design, geometry, store=store, sdram_hz=sdram_hz, packed=packed)
+        super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), **_shared_ports(store, sdram)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -86,8 +150,6 @@ class SerialDevice(wiring.Component):
         m.submodules.device = device = self._device
         wiring.connect(m, receiver.bytes, device.rx)
         wiring.connect(m, device.tx, transmitter.bytes)
-        wiring.connect(m, device.status, wiring.flipped(self.status))
-        if "flash" in self.signature.members:
-            wiring.connect(m, device.flash, wiring.flipped(self.flash))
+        _share_ports(m, device, self, ["status", "flash", "sdram"])
         m.d.comb += [receiver.rx.eq(self.rx), self.tx.eq(transmitter.tx)]
         return m

@@ -13,33 +13,41 @@ from .pipeline import register
 
 
 class Widener(wiring.Component):
-    """Gathers each sample's bytes into beats, the first byte lowest. It takes a byte a cycle.
+    """Gathers each sample's bytes into beats, the first byte lowest. It takes an item a cycle.
 
-    A beat leaves in the cycle of its last byte, so a whole sample never waits in here.
+    A beat leaves in the cycle of its last item, so a whole sample never waits in here.
 
     Parameters
     ----------
     design : Design
         Gives the length of a sample, whose last beat may be short.
     beat_bytes : int
-        Bytes in a beat of `o`. With 1, this is mere wires.
+        Bytes in a beat of `o`. With as many as in an item, this is mere wires.
+    item_bytes : int, default=1
+        Bytes in an item of `i`, which must divide `beat_bytes`. A sample starts on a new item.
     """
 
-    def __init__(self, design: Design, beat_bytes: int) -> None:
-        self._sample_bytes, self._beat_bytes = sample_bytes(design), beat_bytes
-        super().__init__({"i": In(stream.Signature(8)), "o": Out(stream.Signature(8 * beat_bytes))})
+    def __init__(self, design: Design, beat_bytes: int, item_bytes: int = 1) -> None:
+        self._sample_items = -(-sample_bytes(design) // item_bytes)
+        self._beat_items = beat_bytes // item_bytes
+        super().__init__(
+            {"i": In(stream.Signature(8 * item_bytes)), "o": Out(stream.Signature(8 * beat_bytes))}
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        if self._beat_bytes == 1:
+        if self._beat_items == 1:
             wiring.connect(m, wiring.flipped(self.i), wiring.flipped(self.o))
             return m
 
-        count = Signal(range(self._sample_bytes))
-        ends_sample = Signal()
-        filled = Signal(self._beat_bytes - 1)
-        held = register(8 * len(filled), "held")
-        lanes = [Mux(full, held.word_select(n, 8), self.i.payload) for n, full in enumerate(filled)]
+        count = Signal(range(self._sample_items))
+        ends_sample = Signal(init=self._sample_items == 1)
+        filled = Signal(self._beat_items - 1)
+        bits = len(self.i.payload)
+        held = register(bits * len(filled), "held")
+        lanes = [
+            Mux(full, held.word_select(n, bits), self.i.payload) for n, full in enumerate(filled)
+        ]
         ends_beat = filled[-1] | ends_sample
         m.d.sync += held.eq(Cat(lanes))
         m.d.comb += [
@@ -50,7 +58,7 @@ class Widener(wiring.Component):
         with m.If(self.i.valid & self.i.ready):
             m.d.sync += [
                 count.eq(Mux(ends_sample, 0, count + 1)),
-                ends_sample.eq(count == self._sample_bytes - 2),
+                ends_sample.eq(count == (self._sample_items - 2) % self._sample_items),
                 filled.eq(Mux(ends_beat, 0, Cat(1, filled))),
             ]
         return m

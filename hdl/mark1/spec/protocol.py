@@ -3,7 +3,7 @@
 docs/protocol.md is the specification.
 """
 
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 
 from .design import Design
 from .packets import sample_bytes
@@ -11,6 +11,8 @@ from .packets import sample_bytes
 PROTOCOL_VERSION = 1
 WINDOW = 128
 """Answers that a device keeps, and so the most requests that may be unanswered at once."""
+_PACKED_WINDOW = 512
+"""Packed samples are short, so more must be on their way to cover a USB bridge's latency."""
 
 SEQUENCE_BYTES = 2
 ADDRESS_BYTES = 3
@@ -41,6 +43,23 @@ LONG_WRITE = 1 << 7 | HOLD | Kind.WRITE
 """The opcode of a WRITE of LONG_BURST single bytes to one address."""
 LONG_BURST = 228
 """With the short request before it, this nearly fills the smallest request buffer."""
+PACKED = 1 << 7 | Kind.SAMPLE
+"""The opcode of several samples without their zero bytes. Each takes a sequence number."""
+LENGTH_BYTES = 2
+"""A PACKED payload starts with the number of bytes that follow, less one."""
+PACKED_BYTES = 1024
+"""The most bytes that may follow it."""
+MASK_BITS = 8
+"""A packed sample has a mask for each group of this many bytes, and then the bytes it marks."""
+
+FEATURES = 0x7F
+"""The word that gives a device's `Feature`s."""
+
+
+class Feature(IntFlag):
+    NONE = 0
+    PACKED = 1
+    SDRAM = 2
 
 
 class Status(IntEnum):
@@ -56,7 +75,7 @@ def bus_opcode(kind: Kind, data_bytes: int, *, wide: bool, hold: bool) -> int:
 
 
 def request_lengths(design: Design) -> dict[int, int]:
-    """Every valid opcode, and the length of its request without the checksum."""
+    """Every opcode but PACKED, and the length of its request without the checksum."""
     payloads: dict[int, int] = {Kind.OPEN: 0, Kind.SAMPLE: sample_bytes(design)}
     for size in (1 << power for power in range(MAX_BURST.bit_length())):
         for wide in (False, True) if size >= WORD_BYTES else (False,):
@@ -67,6 +86,11 @@ def request_lengths(design: Design) -> dict[int, int]:
     return {int(opcode): REQUEST_HEADER_BYTES + size for opcode, size in payloads.items()}
 
 
-def buffer_bytes(design: Design) -> int:
+def window(*, packed: bool) -> int:
+    return _PACKED_WINDOW if packed else WINDOW
+
+
+def buffer_bytes(design: Design, *, packed: bool = False) -> int:
     """The size of a device's request buffer, which holds at least two samples."""
-    return max(256, 1 << (2 * (REQUEST_HEADER_BYTES + sample_bytes(design)) - 1).bit_length())
+    least = 2 * PACKED_BYTES if packed else 256
+    return max(least, 1 << (2 * (REQUEST_HEADER_BYTES + sample_bytes(design)) - 1).bit_length())

@@ -1,7 +1,7 @@
 """The sample store's registers and records, written once for the gateware and the driver.
 
 A record is a sample packet whose learn flag is set. Records lie a power of two apart, from the
-start of a block of the flash.
+start of a block of the flash or the SDRAM.
 """
 
 from enum import Enum, IntEnum, auto
@@ -12,11 +12,17 @@ from .packets import sample_bytes
 from .registers import ADAPTER_BASE
 
 FLASH_ADDRESS_BITS = 24
+SDRAM_ADDRESS_BITS = 25
+SDRAM_WORD_BYTES = 2
 BLOCK_BITS = 16
 MAX_INDEX_BITS = 20
 """A longer adder would limit the clock."""
 SHUFFLE = 1 << FLASH_ADDRESS_BITS - BLOCK_BITS
 """In PLACE: take the records in the order that KEY gives, not one after another."""
+IN_SDRAM = SHUFFLE << 1
+"""In PLACE: the records are in the SDRAM, not in the flash."""
+UPPER_HALF = IN_SDRAM << 1
+"""In PLACE: the ninth bit of the block's number, which only the SDRAM needs."""
 SCAN_BYTES = 128
 """Bytes of the flash that one read of SCAN takes into the checksum."""
 
@@ -47,6 +53,12 @@ class StoreRegister(IntEnum):
     """After a quad read's header: each read takes the next SCAN_BYTES into the checksum."""
     CHECKSUM = ADAPTER_BASE + 9
     """After a scan: four reads give the CRC, and later ones 0xff if all was erased, or else 0."""
+    KEEP = ADAPTER_BASE + 10
+    """Write the host's next samples into the SDRAM too, each as the order's next record."""
+    TEST = ADAPTER_BASE + 11
+    """A write tests the SDRAM with words that follow from its low 16 bits. Reads 1 if it passed."""
+    SUM = ADAPTER_BASE + 12
+    """The sum of the words that were read from the SDRAM since the order was rewound."""
     PAGE = ADAPTER_BASE + 16
     """The first of the words of PAGE_STEPS."""
 
@@ -73,6 +85,6 @@ def stride_bits(design: Design) -> int:
     return (sample_bytes(design) - 1).bit_length()
 
 
-def index_bits(design: Design) -> int:
-    """The width of a record's number."""
-    return max(MIN_ORDER_BITS, min(FLASH_ADDRESS_BITS - stride_bits(design), MAX_INDEX_BITS))
+def index_bits(design: Design, address_bits: int = FLASH_ADDRESS_BITS) -> int:
+    """The width of a record's number, in a memory whose bytes have `address_bits`."""
+    return max(MIN_ORDER_BITS, min(address_bits - stride_bits(design), MAX_INDEX_BITS))

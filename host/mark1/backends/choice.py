@@ -23,7 +23,7 @@ from .learner import Learner, ignore
 
 if TYPE_CHECKING:
     from mark1.driver import Link
-    from mark1.sim import VirtualBoard
+    from mark1.sim import VirtualBoard, VirtualFlash
 
 Announce = Callable[[str], object]
 
@@ -121,11 +121,10 @@ class BackEnd:
         from mark1.driver import Board, Link
 
         if self._link is None:
-            from mark1.sim import VirtualBoard, VirtualFlash
+            from mark1.sim import VirtualFlash
 
-            geometry = Geometry() if self.board is None else self.board.geometry(design)
             flash = VirtualFlash.kept() if store else None
-            self.simulator = VirtualBoard(design, geometry, self.announce, waves, flash)
+            self.simulator = simulated_board(design, self.board, self.announce, waves, flash=flash)
             self._link = Link(self.simulator)
         return Board(self._link, design)
 
@@ -143,6 +142,24 @@ class BackEnd:
         if held is None:
             lines += ["Or, if you have the file of the board's design, train with --design FILE."]
         return Mark1Error("\n".join(lines))
+
+
+def simulated_board(
+    design: Design,
+    board: boards.FpgaBoard | None,
+    announce: Announce = ignore,
+    waves: Path | None = None,
+    *,
+    flash: "VirtualFlash | None" = None,
+) -> "VirtualBoard":
+    """The virtual board, built as `board` is. A `flash` or an SDRAM gives it the store."""
+    from mark1.sim import VirtualBoard, VirtualSdram
+
+    if board is None:
+        return VirtualBoard(design, Geometry(), announce, waves, flash)
+    sdram = VirtualSdram(board.clock_mhz) if board.sdram else None
+    geometry = board.geometry(design)
+    return VirtualBoard(design, geometry, announce, waves, flash, sdram=sdram, packed=board.packed)
 
 
 def open_learner(

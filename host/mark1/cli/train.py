@@ -90,7 +90,7 @@ def _learn(
 
     from .train_summary import describe_epoch
 
-    train, test, *validation = _feeds(learner, prepared, args.store, bar)
+    train, test, *validation = _feeds(learner, prepared, args, bar)
     training, held_out = model.design.training, validation[0] if validation else None
     with _stopping_gently() as stop:
         run = Run(learner, training, model.recipe, train, held_out, test, model.progress)
@@ -120,17 +120,20 @@ def _learn(
     return replace(model, progress=progress, findings=findings)
 
 
-def _feeds(learner: "Learner", prepared: "Prepared", store: bool, bar: Bar) -> list["Feed"]:
+def _feeds(
+    learner: "Learner", prepared: "Prepared", args: argparse.Namespace, bar: Bar
+) -> list["Feed"]:
     """For the training part, the test part, and the validation part if there is one."""
     from mark1.learn.feed import HostFeed
+    from mark1.learn.stored_feed import fastest_feeds, fill_store
 
     parts = [part for part in (prepared.train, prepared.test, prepared.validation) if part]
-    if not store:
+    if args.trace:
         return [HostFeed(learner, part) for part in parts]
-    from mark1.learn.stored_feed import fill_store
-
+    if not args.store:
+        return fastest_feeds(learner, parts, say)
     bar.stage("storing", 0, sum(map(len, parts)))
-    return list(fill_store(learner, parts, say, bar.advance))
+    return fill_store(learner, parts, say, bar.advance)
 
 
 @contextmanager

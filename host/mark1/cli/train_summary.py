@@ -81,6 +81,7 @@ class Outcome:
                     "training_accuracy": 1 - epoch.training_error,
                     "validation_accuracy": 1 - (epoch.selection_error or 0) if held_out else None,
                     "test_accuracy": 1 - (epoch.test_error or 0),
+                    "cycles_per_sample": epoch.busy_cycles and epoch.busy_cycles / epoch.samples,
                 }
                 for epoch in progress.epochs
             ],

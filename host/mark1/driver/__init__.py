@@ -1,9 +1,9 @@
 """The protocol over a byte stream: a serial port, or the virtual board."""
 
 from .board import Board, DesignMismatch
-from .errors import LinkError
-from .flash import StoreError
+from .errors import LinkError, StoreError
 from .link import ByteStream, Link
+from .sdram import Sdram
 from .serial_port import find_ports, open_serial
 from .store import StaleStore, Store
 
@@ -13,6 +13,7 @@ __all__ = [
     "DesignMismatch",
     "Link",
     "LinkError",
+    "Sdram",
     "StaleStore",
     "Store",
     "StoreError",

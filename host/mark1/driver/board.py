@@ -1,6 +1,6 @@
 """A device as a learner, with the same methods as the golden model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,10 +53,10 @@ class Board:
         self._weight_type = np.dtype("<i4" if self._wide_weights else "i1")
         # A killed host may have left the sample store running. A device without one ignores this.
         link.exchange([register_write(StoreRegister.STOP, 0)])
-        self.configure(design.training.settings())
         self._last_counts = self._read_counts()
         self._totals = np.zeros(len(self._last_counts) // WORD_BYTES, np.int64)
         self._counted_at: int | None = None
+        self.configure(design.training.settings())
 
     def configure(self, settings: Settings) -> None:
         """Use the rule, step, margin and shift of `settings` from the next sample on."""
@@ -68,7 +68,7 @@ class Board:
             Register.MARGIN: settings.margin,
             Register.SHIFT: settings.shift,
         }
-        self.link.exchange([register_write(*item) for item in values.items()])
+        self.send([register_write(*item) for item in values.items()])
 
     def learn(self, pictures: NDArray[np.uint8], labels: NDArray[np.int64]) -> Answers:
         """Answer each sample in turn, then correct the weights if the rule asks for it.
@@ -154,6 +154,16 @@ class Board:
         samples, mistakes, corrections, busy_cycles = self._totals.tolist()
         return Counters(samples, mistakes, corrections, busy_cycles, self.link.errors)
 
+    def send(self, requests: Sequence[Request]) -> list[bytes]:
+        """Give the replies to `requests`, which must leave the core idle.
+
+        The counters are read in the same exchange, which saves `counters` a round trip.
+        """
+        *replies, counts = self.link.exchange([*requests, _READ_COUNTS])
+        self._add_counts(counts or self._read_counts())
+        self._counted_at = self.link.next_sequence
+        return replies
+
     def close(self) -> None:
         self.link.close()
 
@@ -170,11 +180,7 @@ class Board:
     ) -> Answers:
         answers = []
         for batch in self._batches(pictures, labels, learn=learn):
-            # The counters are read in the same exchange, to save a round trip.
-            *replies, counts = self.link.exchange([*batch, _READ_COUNTS])
-            self._add_counts(counts or self._read_counts())
-            self._counted_at = self.link.next_sequence
-            answers.append(b"".join(replies))
+            answers.append(b"".join(self.send(batch)))
         return unpack_answers(self.design, b"".join(answers))
 
     def _batches(

@@ -13,3 +13,7 @@ class Silence(LinkError):
 
 class Noise(LinkError):
     """Bytes came back, but no reply."""
+
+
+class StoreError(Mark1Error):
+    """The sample store, or the memory behind it, cannot do what was asked."""

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from mark1.spec import Mark1Error
 from mark1.spec.protocol import ADDRESS_BYTES, LONG_BURST, LONG_WRITE, MAX_BURST
 from mark1.spec.store import BLOCK_BITS, PAGE_STEPS, SCAN_BYTES, Step, StoreRegister
 
+from .errors import StoreError
 from .link import Link
 from .requests import Request, read_requests, write_requests
 
@@ -26,10 +26,6 @@ _BUSY, _PROTECTION, _ISSI_QUAD, _WINBOND_QUAD = 0x01, 0x3C, 0x40, 0x02
 _WINBOND = 0xEF
 _NO_CONTINUOUS_READ = b"\xff"
 _DUMMY_BYTES = 2
-
-
-class StoreError(Mark1Error):
-    """The sample store, or the flash behind it, cannot do what was asked."""
 
 
 class Part(NamedTuple):
@@ -164,8 +160,10 @@ class Flash:
 
     def read_blocks(self, addresses: Sequence[int]) -> list[bytes]:
         """What each block holds. One that the chip finds blank does not cross the line."""
-        scans = self._scan([(address, BLOCK_BYTES) for address in addresses] * self.scans)
-        blank = {address for address, scan in zip(addresses, scans, strict=False) if scan.blank}
+        blank = set()
+        if self.scans:
+            scans = self._scan([(address, BLOCK_BYTES) for address in addresses])
+            blank = {address for address, scan in zip(addresses, scans, strict=True) if scan.blank}
         return [BLANK_BLOCK if at in blank else self.read(at, BLOCK_BYTES) for at in addresses]
 
     def first_difference(self, written: Mapping[int, bytes]) -> int | None:

@@ -25,9 +25,12 @@ class Flight:
         self._written_off = 0
         """How many of those were sent before the last loss. Losing one is not a new loss."""
 
-    def to_send(self, limit: int) -> list[int]:
+    def to_send(self, limit: int, together: int = 1) -> list[int]:
+        """The next requests, in whole groups of `together`, with up to `limit` on their way."""
         room = min(limit, int(self.pace)) - len(self._on_the_way)
         end = min(len(self.replies), self.oldest + self._window)
+        if self._on_the_way and end < len(self.replies):
+            room = min(room, end - max(self._next, self.oldest)) // together * together
         unanswered = (
             i for i in range(max(self._next, self.oldest), end) if self.replies[i] is None
         )

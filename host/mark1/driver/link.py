@@ -9,16 +9,20 @@ from typing import NamedTuple, Protocol
 
 from mark1.spec import Register
 from mark1.spec.protocol import (
+    FEATURES,
+    PACKED_BYTES,
     PROTOCOL_VERSION,
     REPLY_HEADER_BYTES,
     REQUEST_HEADER_BYTES,
+    Feature,
     Kind,
     Status,
 )
 
 from .errors import LinkError, Noise, Silence
 from .flight import Flight
-from .frames import DELIMITER, ReplyParser, frame
+from .frames import DELIMITER, ReplyParser
+from .request_frames import SEQUENCES, RequestFrames
 from .requests import Request, read_requests, reply_bytes
 
 PATIENCE = 3.0
@@ -27,10 +31,10 @@ _FEWEST_TRIES = 3
 _NOISE_SECONDS, _FEWEST_READS = 0.25, 4
 """Bytes that bring no progress count as a timeout after this long, and this many reads."""
 
-_REQUEST_HEADER = struct.Struct("<BH")
 _REPLY_HEADER = struct.Struct("<BHH")
 _GREETING_BYTES = 3
-_SEQUENCES = 1 << 16
+_MOST_TOGETHER, _FEWEST_FRAMES = 32, 4
+"""The most samples in a frame, and the fewest frames that those on their way are spread over."""
 
 
 class ByteStream(Protocol):
@@ -78,7 +82,9 @@ class Link:
         self._stream, self._patience = stream, patience
         self._parser = ReplyParser()
         self._interrupted = False
-        self._connection = random.SystemRandom().randrange(1, _SEQUENCES)
+        self.features = Feature.NONE
+        """What the device has beyond the plain protocol. Reading `fingerprint` finds that out."""
+        self._connection = random.SystemRandom().randrange(1, SEQUENCES)
         self.next_sequence, greeting = self._open()
         self._window, self._buffer_bytes = 1 << greeting[1], 1 << greeting[2]
         self._pace = float(self._window)
@@ -87,7 +93,9 @@ class Link:
     @cached_property
     def fingerprint(self) -> int:
         """The fingerprint of the design that the device was built from."""
-        [data] = self.transact([read_requests(Register.FINGERPRINT_LOW, 2)])
+        groups = [read_requests(Register.FINGERPRINT_LOW, 2), read_requests(FEATURES, 1)]
+        data, features = self.transact(groups)
+        self.features = Feature(features[0])
         return int.from_bytes(data, "little")
 
     def close(self) -> None:
@@ -119,9 +127,14 @@ class Link:
         self._interrupted = True
         flight = Flight(len(requests), self._window, self._pace)
         limit, first = self._most_at_once(requests), self.next_sequence
+        outgoing = RequestFrames(requests, first, PACKED_BYTES * (Feature.PACKED in self.features))
+        most_together = _MOST_TOGETHER if outgoing.packs else 1
         self._note_progress()
         while flight.oldest < len(requests):
-            self._send([(requests[i], first + i) for i in flight.to_send(limit)])
+            # A lost frame loses all its samples, so frames shrink with the pace.
+            together = max(1, min(most_together, int(min(flight.pace, limit)) // _FEWEST_FRAMES))
+            if indices := flight.to_send(limit, together):
+                self._stream.write(outgoing.frames(indices, together))
             replies = self._receive()
             if replies is None:
                 flight.timed_out()
@@ -130,7 +143,7 @@ class Link:
             for status, sequence, connection, payload in replies:
                 if connection != self._connection:
                     raise self._lost_connection(connection)
-                index = flight.oldest + (sequence - first - flight.oldest) % _SEQUENCES
+                index = flight.oldest + (sequence - first - flight.oldest) % SEQUENCES
                 if status == Status.OPENED or index >= len(requests):
                     continue
                 if status == Status.REPEAT and requests[index].opcode != Kind.SAMPLE:
@@ -162,7 +175,9 @@ class Link:
         self._note_progress()
         self._stream.write(DELIMITER)
         while True:
-            self._send([(Request(Kind.OPEN, b""), self._connection)])
+            self._stream.write(
+                RequestFrames([Request(Kind.OPEN, b"")], self._connection).frames([0])
+            )
             while (replies := self._receive()) is not None:
                 for status, sequence, connection, greeting in replies:
                     if status == Status.OPENED and connection == self._connection and greeting:
@@ -175,12 +190,6 @@ class Link:
                 f"{self.name} speaks protocol version {greeting[0]}, and this mark1 speaks "
                 f"{PROTOCOL_VERSION}: run mark1 flash to load matching gateware"
             )
-
-    def _send(self, numbered: Sequence[tuple[Request, int]]) -> None:
-        if numbered:
-            header = _REQUEST_HEADER.pack
-            frames = [frame(header(r.opcode, n % _SEQUENCES) + r.payload) for r, n in numbered]
-            self._stream.write(b"".join(frames))
 
     def _note_progress(self) -> None:
         self._progressed_at = self._tried_at = time.monotonic()

@@ -1,20 +1,18 @@
 """The sample store: samples go into the board's flash once, and the chip feeds itself from it."""
 
 import sys
-import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from mark1.spec import Register
-from mark1.spec.store import BLOCK_BITS, SHUFFLE, StoreRegister, stride_bits
+from mark1.spec.store import stride_bits
 
 from .board import Board
-from .flash import BLANK_BLOCK, BLOCK_BYTES, DESELECT, Flash, StoreError
-from .link import PATIENCE
-from .requests import register_write
+from .errors import StoreError
+from .flash import BLANK_BLOCK, BLOCK_BYTES, Flash
 from .store_backup import restore_advice, save_backup
-from .store_image import BITSTREAM_BYTES, SECOND_BITSTREAM, Labelled, StoredSet, StoreImage
+from .store_image import BITSTREAM_BYTES, SECOND_BITSTREAM, Labelled, StoreImage
 from .store_ledger import LEDGER_OFFSET, Ledger, whole_block
+from .store_runs import StoredSet, StoreRuns
 
 _SECTOR_BYTES, _PROBE_BYTES = 4096, 30
 """The smallest area that can be erased, and how much of each `holds` reads."""
@@ -22,8 +20,6 @@ _BLOCKS_AT_ONCE = 16
 _READING_SHARE = 16
 """One part in this many of a write's progress is given to reading what is there."""
 _ECP5_PREAMBLE = bytes.fromhex("ffffbdb3")
-_FEWEST_POLLS = 200
-"""Polls without progress before a timeout counts, since a simulated chip can be very slow."""
 
 
 def _to_stderr(message: str) -> None:
@@ -34,7 +30,7 @@ class StaleStore(StoreError):
     """The flash does not hold these samples, or not all of them."""
 
 
-class Store:
+class Store(StoreRuns):
     """Sets of samples, and their place in a board's flash. Nothing is written until `write`.
 
     Parameters
@@ -51,7 +47,7 @@ class Store:
     """
 
     def __init__(self, board: Board, sets: Sequence[Labelled]) -> None:
-        self._board, self._link = board, board.link
+        super().__init__(board)
         self.flash = Flash(board.link)
         self.image = StoreImage(board.design, self.flash.part, sets)
         self._checked = False
@@ -107,7 +103,8 @@ class Store:
             )
         record_bits = stride_bits(self._board.design)
         samples = {address: len(data) >> record_bits for address, data in image.blocks.items()}
-        found, addresses = {}, [image.start, *samples]
+        found: dict[int, bytes] = {}
+        addresses = [image.start, *samples]
         for first in range(0, len(addresses), _BLOCKS_AT_ONCE):
             some = addresses[first : first + _BLOCKS_AT_ONCE]
             found.update(zip(some, flash.read_blocks(some), strict=True))
@@ -122,92 +119,25 @@ class Store:
         self._checked = False
         flash.erase_block(image.start)
         self._program(image.start + LEDGER_OFFSET, ledger.updated())
+        missing = {at: data for at, data in image.blocks.items() if found[at] != whole_block(data)}
         for address, data in image.blocks.items():
-            if found[address] != whole_block(data):
+            if address in missing:
                 if found[address] != BLANK_BLOCK:
                     flash.erase_block(address)
                 flash.program(address, data)
             advance(samples[address] - samples[address] // _READING_SHARE)
-        self._verify(
-            {at: data for at, data in image.blocks.items() if found[at] != whole_block(data)}
-        )
+        self._verify(missing)
         self._program(image.start, image.seal)
         self._checked = True
         return backup
 
     def rewind(self, stored: StoredSet, key: int | None = None) -> None:
-        """Choose the set and the order for `run`, and go to its start.
-
-        Parameters
-        ----------
-        stored : StoredSet
-            One of `image.sets`.
-        key : int, optional
-            An epoch's key, from `mark1.spec.order.epoch_key`. By default there is no shuffling.
-
-        Raises
-        ------
-        StaleStore
-            If the flash does not hold these samples.
-        """
+        """As `StoreRuns.rewind`, for one of `image.sets`. Raises StaleStore if unwritten."""
         if not self._checked and not self.holds():
             raise StaleStore(
                 f"the flash of {self._link.name} does not hold these samples: write them first"
             )
-        values = {
-            StoreRegister.PLACE: stored.address >> BLOCK_BITS | SHUFFLE * (key is not None),
-            StoreRegister.LAST: stored.records - 1,
-            StoreRegister.KEY: key or 0,
-        }
-        self._link.exchange([register_write(*item) for item in values.items()])
-
-    def run(
-        self,
-        remaining: int,
-        *,
-        learn: bool,
-        advance: Callable[[int], object] = int,
-        should_pause: Callable[[], bool] = bool,
-    ) -> tuple[int, int]:
-        """Let the chip feed itself, from where it last stopped.
-
-        Parameters
-        ----------
-        remaining : int
-            How many samples of the set are left.
-        learn : bool
-            Whether to learn from them, or only to count mistakes.
-        advance : callable, optional
-            Called with the number of samples that are newly done.
-        should_pause : callable, optional
-            Polled during the run, which stops early once it returns true.
-
-        Returns
-        -------
-        samples, mistakes : int
-            How many samples the chip answered, at least one, and how many of those wrongly.
-        """
-        board = self._board
-        first = last = board.counters()
-        start = [register_write(Register.MODE, learn), register_write(StoreRegister.RUN, 0)]
-        self._link.exchange(start)
-        polls, deadline = 0, time.monotonic() + PATIENCE
-        while (done := last.samples - first.samples) < remaining and not (done and should_pause()):
-            now = board.counters()
-            polls += 1
-            if now.samples != last.samples:
-                advance(now.samples - last.samples)
-                polls, deadline = 0, time.monotonic() + PATIENCE
-            elif polls > _FEWEST_POLLS and time.monotonic() > deadline:
-                raise StoreError(
-                    f"the sample store of {self._link.name} stopped after {done:,} of "
-                    f"{remaining:,} samples: reset the board"
-                )
-            last = now
-        self._link.exchange([*DESELECT, register_write(Register.MODE, 1)])
-        now = board.counters()
-        advance(now.samples - last.samples)
-        return now.samples - first.samples, now.mistakes - first.mistakes
+        super().rewind(stored, key)
 
     def _program(self, address: int, data: bytes) -> None:
         self.flash.program(address, data)

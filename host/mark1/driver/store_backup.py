@@ -1,32 +1,18 @@
 """Copies of the flash's contents, saved before the sample store overwrites them."""
 
-import os
 import shlex
-from datetime import datetime
 from pathlib import Path
 
-from .flash import StoreError
+from mark1.spec.backups import backup_folder, keep_backup
+
+from .errors import StoreError
 
 
 def save_backup(address: int, contents: bytes) -> Path:
     """Keep the flash's `contents` from `address` on, in a file that is never replaced."""
-    from platformdirs import user_data_path
-
-    # Not in the cache, which may be deleted.
-    folder = user_data_path("mark1") / "flash-backups" / "sample-store"
-    ending = f"-at-{address:#x}.bin"
+    folder = backup_folder("sample-store")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for earlier in sorted(folder.glob(f"*{ending}")):
-            if earlier.read_bytes() == contents:
-                return earlier
-        backup = folder / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{ending}"
-        partial = backup.with_suffix(".part")
-        with partial.open("xb") as file:
-            file.write(contents)
-            file.flush()
-            os.fsync(file.fileno())
-        return partial.rename(backup)
+        return keep_backup(contents, folder, f"-at-{address:#x}.bin")
     except OSError as error:
         raise StoreError(
             f"the flash holds other data at {address:#x}, which cannot be saved in {folder} "

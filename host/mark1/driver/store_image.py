@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +10,10 @@ from mark1.spec import Design, check_samples
 from mark1.spec.packets import sample_bytes
 from mark1.spec.store import index_bits, stride_bits
 
-from .flash import BLOCK_BYTES, ERASED, Part, StoreError
+from .errors import StoreError
+from .flash import BLOCK_BYTES, ERASED, Part
 from .packing import pack_samples
+from .store_runs import StoredSet
 
 BITSTREAM_BYTES = 0x240000
 """Room for the largest ECP5's bitstream, uncompressed."""
@@ -22,13 +23,6 @@ SEAL_MAGIC = b"mark1 store 1\n"
 
 Labelled = tuple[NDArray[np.uint8], NDArray[np.int64]]
 """Pictures, and their labels."""
-
-
-class StoredSet(NamedTuple):
-    """Where a set of samples starts in the flash, and how many it has."""
-
-    address: int
-    records: int
 
 
 class StoreImage:

@@ -1,6 +1,6 @@
 """How a set of samples reaches a learner."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,7 +10,7 @@ from mark1.backends.learner import Learner, Samples, call_samples
 from mark1.model import epoch_order
 from mark1.model.curves import r_unit_output
 from mark1.spec import Answers
-from mark1.spec.arrays import Vector
+from mark1.spec.arrays import Pictures, Vector
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,26 @@ class Feed(Protocol):
 
 
 class HostFeed:
-    """The host sends each sample."""
+    """The host sends each sample.
 
-    def __init__(self, learner: Learner, samples: Samples) -> None:
-        self.samples, self._learner = samples, learner
+    Parameters
+    ----------
+    learner : Learner
+        Where they go.
+    samples : Samples
+        The set.
+    keeping : callable, optional
+        For a board that keeps what it is sent. It is given each call's pictures and labels, and
+        scoring then sends the labels too.
+    """
+
+    def __init__(
+        self,
+        learner: Learner,
+        samples: Samples,
+        keeping: Callable[[Pictures, Vector], object] | None = None,
+    ) -> None:
+        self.samples, self._learner, self._keeping = samples, learner, keeping
 
     def learn(self, seed: int | None, epoch: int, start: int) -> Iterator[Stretch]:
         count = len(self.samples)
@@ -57,7 +73,12 @@ class HostFeed:
         for start in range(0, len(order), size):
             indices = order[start : start + size]
             pictures, labels = self.samples.pictures[indices], self.samples.labels[indices]
-            answers = learner.learn(pictures, labels) if learn else learner.classify(pictures)
+            if learn:
+                answers = learner.learn(pictures, labels)
+            else:
+                answers = learner.classify(pictures, labels if self._keeping else None)
+            if self._keeping:
+                self._keeping(pictures, labels)
             loss: float = int(np.count_nonzero(answers.classes != labels))
             if design.regression:
                 # A single R-unit's lead is what its activation is applied to.

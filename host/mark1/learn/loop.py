@@ -13,7 +13,8 @@ from mark1.models.recipe import Recipe
 from mark1.spec import Answers, Mark1Error, Settings, Training
 from mark1.spec.arrays import Vector, Weights
 
-from .feed import Feed, HostFeed, Stretch
+from .feed import Feed, Stretch
+from .stored_feed import fastest_feeds
 
 # Below this many samples a class, as in a truth table, the order hardly matters.
 _SORTED_RUN_SAMPLES = 5
@@ -176,9 +177,10 @@ def train(
     recipe: Recipe = Recipe(),  # noqa: B008 (it is frozen)
     validation: Samples | None = None,
 ) -> Progress:
-    """A whole run from zero weights, fed by the host."""
-    held_out = HostFeed(learner, validation) if validation else None
-    return Run(learner, training, recipe, HostFeed(learner, samples), held_out).finish()
+    """A whole run from zero weights."""
+    parts = [samples, validation] if validation else [samples]
+    feed, *held_out = fastest_feeds(learner, parts, warnings.warn)
+    return Run(learner, training, recipe, feed, held_out[0] if held_out else None).finish()
 
 
 def learn_once(learner: Learner, samples: Samples, settings: Settings) -> Answers:

@@ -5,13 +5,14 @@ It shares no constants with the gateware or the driver, so that it can catch the
 
 from typing import Any
 
-from amaranth import Cat, ClockDomain, ClockSignal, DomainRenamer, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from mark1.gateware.store import FLASH
 
+from .attached import Attached
 from .virtual_flash import Violation
 
 PART = data.StructLayout({"jedec_id": 24, "quad_as_shipped": 1, "protected": 1})
@@ -35,13 +36,16 @@ class FlashModel(wiring.Component):
     """Watches `pins` at each cycle, and latches the first `violation`.
 
     Its output is valid only in the second cycle after the clock falls. Lines that nobody drives
-    are pulled up. `working` is high while it is busy or waking.
+    are pulled up. `working` is high while it is busy or waking. `programs` and `erases` count
+    pages and blocks, so that a benchmark can add a real part's times.
     """
 
     pins: In(FLASH)
     part: In(PART)
     array: Out(ARRAY)
     working: Out(1)
+    programs: Out(32)
+    erases: Out(32)
     violation: Out(range(len(Violation)))
 
     def elaborate(self, platform: Any) -> Module:
@@ -150,6 +154,7 @@ class FlashModel(wiring.Component):
                         self._page_in.en.eq(1),
                     ]
                 with m.If(deselected):
+                    m.d.sync += self.programs.eq(self.programs + 1)
                     self._start_work()
                 self._ending(bits)
             with m.State("Take status"):
@@ -248,6 +253,7 @@ class FlashModel(wiring.Component):
                 m.d.sync += self._write_enabled.eq(1)
             with m.Case(BLOCK_ERASE):
                 m.d.sync += [self.array.address[:16].eq(0), self._bytes_left.eq(1 << 16)]
+                m.d.sync += self.erases.eq(self.erases + 1)
                 self._start_work()
             with m.Case(WRITE_STATUS, WRITE_STATUS_2):
                 # The other bits guard a user's data, and some can be set only once.
@@ -289,29 +295,6 @@ class FlashModel(wiring.Component):
             m.d.sync += [self._busy.eq(0), self._write_enabled.eq(0)]
 
 
-class WithFlash(wiring.Component):
-    """A component whose `flash` pins go to a flash model, which a reset does not reach.
-
-    Its other ports, and the model's, are this one's.
-    """
-
-    def __init__(self, inner: Any) -> None:
-        self._inner, self._model = inner, FlashModel()
-        self._owners = {
-            name: owner
-            for owner in (inner, self._model)
-            for name in owner.signature.members
-            if name not in ("flash", "pins")
-        }
-        super().__init__({name: of.signature.members[name] for name, of in self._owners.items()})
-        for name, owner in self._owners.items():
-            setattr(self, name, getattr(owner, name))
-
-    def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        m.domains.flash = flash = ClockDomain(reset_less=True, local=True)
-        m.d.comb += flash.clk.eq(ClockSignal())
-        m.submodules.inner = self._inner
-        m.submodules.flash = DomainRenamer("flash")(self._model)
-        wiring.connect(m, self._inner.flash, self._model.pins)
-        return m
+def with_flash(inner: Any) -> Attached:
+    """A component whose `flash` pins go to a flash model, which a reset does not reach."""
+    return Attached(inner, "flash", FlashModel(), resets=False)

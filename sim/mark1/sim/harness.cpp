@@ -1,5 +1,5 @@
 // Clocks the Verilated device and moves bytes to and from its streams. It knows no protocol,
-// except that a zero ends a frame. With STORE, it also lends the flash model its array.
+// except that a zero ends a frame. With STORE and SDRAM, it also lends those models their arrays.
 #include "Vtop.h"
 #if VM_TRACE
 #include "verilated_vcd_c.h"
@@ -9,8 +9,6 @@
 
 // The device's `idle` may flicker while a byte crosses its framing, but never for this long.
 static const int IDLE_CYCLES = 32;
-// While the store or the flash works by itself, a host's round trip takes this long.
-static const int LATENCY_CYCLES = 20000;
 
 struct Context : VerilatedContext {
     Context() {
@@ -34,9 +32,23 @@ struct Board {
     uint8_t* array;
     uint32_t address_mask;
 
+#if SDRAM
+    uint16_t* cells;
+
+    void clock_cells() {
+        if (top.cells_write) cells[top.cells_address] = top.cells_new_data;
+        set_clock(1);
+        top.cells_data = cells[top.cells_address];
+    }
+    int misuse() { return top.misuse; }
+#else
+    void clock_cells() { set_clock(1); }
+    int misuse() { return 0; }
+#endif
+
     void tick() {
         if (top.array_write) array[top.array_address & address_mask] = top.array_new_data;
-        set_clock(1);
+        clock_cells();
         top.array_data = array[top.array_address & address_mask];
     }
     bool working() { return top.feeding || top.working; }
@@ -45,6 +57,7 @@ struct Board {
     void tick() { set_clock(1); }
     bool working() { return false; }
     int violation() { return 0; }
+    int misuse() { return 0; }
 #endif
 
     void set_clock(bool level) {
@@ -66,12 +79,17 @@ EXPORT void board_reset(Board* board) {
     board->top.rst = 0;
 }
 
-EXPORT Board* board_open(const char* waves_path, uint8_t* array, uint64_t size, uint64_t part) {
+EXPORT Board* board_open(const char* waves_path, uint8_t* array, uint64_t size, uint64_t part,
+                         uint16_t* cells, uint64_t faults) {
     Board* board = new Board;
 #if STORE
     board->array = array;
     board->address_mask = size - 1;
     board->top.part = part;
+#endif
+#if SDRAM
+    board->cells = cells;
+    board->top.faults = faults;
 #endif
 #if VM_TRACE
     board->top.trace(&board->waves, 99);
@@ -90,18 +108,27 @@ EXPORT void board_record(Board* board, bool recording) { board->recording = reco
 
 EXPORT uint64_t board_cycles(Board* board) { return board->cycles; }
 
+EXPORT uint64_t board_flash_work(Board* board, bool erases) {
+#if STORE
+    return erases ? board->top.erases : board->top.programs;
+#else
+    return 0;
+#endif
+}
+
 struct Transfer {
-    uint64_t taken, given, idle, violation;
+    uint64_t taken, given, idle, violation, misuse;
 };
 
 // Feeds `input`, then runs on until a frame has come out or the device is idle. It stops early
 // when `output` is full or `cycles` are spent. The clock stands still between calls, so a host
-// that keeps requests in flight feeds the core at full speed.
+// that keeps requests in flight feeds the core at full speed. While the store or the flash works
+// by itself, it runs for `latency` more cycles, which stand for the host's round trip.
 EXPORT void board_run(Board* board, const uint8_t* input, uint64_t input_size, uint8_t* output,
-                      uint64_t output_size, uint64_t cycles, Transfer* transfer) {
+                      uint64_t output_size, uint64_t cycles, uint64_t latency, Transfer* transfer) {
     Vtop& top = board->top;
     uint64_t taken = 0, given = 0;
-    int idle = 0, latency = LATENCY_CYCLES;
+    int idle = 0;
     bool framed = false;
     while (cycles-- && given < output_size && idle < IDLE_CYCLES) {
         top.rx_valid = taken < input_size;
@@ -118,5 +145,6 @@ EXPORT void board_run(Board* board, const uint8_t* input, uint64_t input_size, u
         board->tick();
         board->cycles++;
     }
-    *transfer = {taken, given, idle == IDLE_CYCLES, uint64_t(board->violation())};
+    *transfer = {taken, given, idle == IDLE_CYCLES, uint64_t(board->violation()),
+                 uint64_t(board->misuse())};
 }

@@ -72,6 +72,9 @@ def feeds_epochs_from_the_flash(rig):
         store.flash.erase_block(address)
         store.flash.program(address, data)
         assert store.flash.read(address, len(data)) == data
+        assert store.flash.first_difference({address: data}) is None
+        assert store.flash.first_difference({address: data[:-1] + b"?"}) == address
+    assert store.flash.scans
     others, samples = store.image.sets
 
     store.rewind(samples, epoch_key(7, 3))

@@ -6,9 +6,19 @@ from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.crc.catalog import CRC32_ISO_HDLC
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import exact_log2
 
 from mark1.spec import Design
-from mark1.spec.protocol import CRC_BYTES, SIZE_SHIFT, buffer_bytes, request_lengths
+from mark1.spec.protocol import (
+    CRC_BYTES,
+    LENGTH_BYTES,
+    PACKED,
+    PACKED_BYTES,
+    REQUEST_HEADER_BYTES,
+    SIZE_SHIFT,
+    buffer_bytes,
+    request_lengths,
+)
 
 from ..fifo import CommitFifo
 from ..pipeline import register, registered, select
@@ -42,11 +52,12 @@ class FrameReceiver(wiring.Component):
     """Passes a request on, without its checksum, only once all of it has proved sound.
 
     That means whole COBS blocks, a known opcode, that opcode's length and the right checksum.
-    Other frames are dropped. One byte a cycle, and two more cycles for each frame.
+    Other frames are dropped. One byte a cycle, and two more cycles for each frame. With `packed`
+    it also knows PACKED requests, which give their own length.
     """
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
+    def __init__(self, design: Design, *, packed: bool = False) -> None:
+        self._design, self._packed = design, packed
         super().__init__(
             {"rx": In(stream.Signature(8)), "requests": Out(stream.Signature(FRAME_BYTE))}
         )
@@ -54,8 +65,11 @@ class FrameReceiver(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         lengths = request_lengths(self._design)
+        if self._packed:
+            lengths[PACKED] = REQUEST_HEADER_BYTES + LENGTH_BYTES
+        size = buffer_bytes(self._design, packed=self._packed)
         m.submodules.decoder = decoder = CobsDecoder()
-        m.submodules.buffer = buffer = CommitFifo(FRAME_BYTE, buffer_bytes(self._design))
+        m.submodules.buffer = buffer = CommitFifo(FRAME_BYTE, size)
         wiring.connect(m, wiring.flipped(self.rx), decoder.i)
         wiring.connect(m, buffer.o, wiring.flipped(self.requests))
         byte = decoder.o.payload
@@ -77,25 +91,40 @@ class FrameReceiver(wiring.Component):
         ]
 
         # Bytes of the body that follow the next one.
-        left = register(range(max(lengths.values())), "left")
+        left = register(range(max(*lengths.values(), PACKED_BYTES * self._packed)), "left")
         checksum_bytes = register(range(CRC_BYTES), "checksum_bytes")
         known = register(1, "known")
+        gives_length = register(int(self._packed), "gives_length")
         with m.FSM() as fsm:
             with m.State("Opcode"):
                 m.d.sync += [
                     left.eq(_length_less_two(byte.data, lengths)),
                     known.eq(byte.data.matches(*lengths)),
                     checksum_bytes.eq(0),
+                    gives_length.eq(byte.data == PACKED),
                 ]
                 with m.If(arrived):
                     m.d.comb += buffer.i.valid.eq(1)
                     m.next = "Body"
             with m.State("Body"):
-                m.d.comb += [buffer.i.valid.eq(arrived), buffer.i.payload.last.eq(left == 0)]
+                m.d.comb += [
+                    buffer.i.valid.eq(arrived),
+                    buffer.i.payload.last.eq((left == 0) & ~gives_length.any()),
+                ]
                 with m.If(arrived):
                     m.d.sync += left.eq(left - 1)
                     with m.If(left == 0):
                         m.next = "Checksum"
+                    if self._packed:
+                        earlier = register(8, "earlier")
+                        length = Cat(earlier, byte.data)
+                        m.d.sync += earlier.eq(byte.data)
+                        with m.If((left == 0) & gives_length):
+                            m.d.sync += [left.eq(length), gives_length.eq(0)]
+                            m.next = "Body"
+                            # A longer frame might fill the buffer, and so could never end.
+                            with m.If(length[exact_log2(PACKED_BYTES) :].any()):
+                                m.next = "Spoilt"
                 with m.If(judging):
                     m.next = "Opcode"
             with m.State("Checksum"):

@@ -12,9 +12,9 @@ from mark1.spec.packets import answer_bytes
 from mark1.spec.protocol import (
     PROTOCOL_VERSION,
     SEQUENCE_BYTES,
-    WINDOW,
     Status,
     buffer_bytes,
+    window,
 )
 
 from ..pipeline import register, registered, select
@@ -28,8 +28,8 @@ class Replier(wiring.Component):
     A DONE reply that `has_data` takes it from `data`. `answer` may follow `sequence` by a cycle.
     """
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
+    def __init__(self, design: Design, *, packed: bool = False) -> None:
+        self._design, self._packed = design, packed
         super().__init__(
             {
                 "answer_waits": In(1),
@@ -51,7 +51,8 @@ class Replier(wiring.Component):
         replies, out = self.replies, self.replies.payload
         status = Mux(self.start, self.status, Status.ANSWER)
         header = Cat(status, Const(0, 8 - len(status)), self.sequence, self.connection)
-        sizes = (PROTOCOL_VERSION, exact_log2(WINDOW), exact_log2(buffer_bytes(self._design)))
+        limits = window(packed=self._packed), buffer_bytes(self._design, packed=self._packed)
+        sizes = (PROTOCOL_VERSION, *map(exact_log2, limits))
         greeting = Cat(Const(size, 8) for size in sizes)
 
         has_answer = registered(m, status.matches(Status.ANSWER, Status.REPEAT), "has_answer")

@@ -9,7 +9,7 @@ from amaranth.utils import exact_log2
 
 from mark1.spec import Design, protocol
 from mark1.spec.packets import answer_bytes
-from mark1.spec.protocol import MAX_BURST, WINDOW, WORD_BYTES, Kind, Status
+from mark1.spec.protocol import MAX_BURST, WORD_BYTES, Kind, Status
 from mark1.spec.registers import address_bits
 
 from ..pipeline import ram, register, registered, select
@@ -18,7 +18,6 @@ from .cobs import FRAME_BYTE
 from .replier import Replier
 
 _SEQUENCE_BITS = 8 * protocol.SEQUENCE_BYTES
-_WINDOW_BITS = exact_log2(WINDOW)
 _BURST_BITS = exact_log2(MAX_BURST)
 
 
@@ -26,11 +25,11 @@ class Session(wiring.Component):
     """Samples in order flow into the core without waiting for their answers, which are kept, and
     sent as they come. Every other request first waits until all those have been sent.
 
-    `idle` is high while there is nothing to do.
+    `idle` is high while there is nothing to do. With `packed`, it has that kind of device's window.
     """
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
+    def __init__(self, design: Design, *, packed: bool = False) -> None:
+        self._design, self._packed = design, packed
         super().__init__(
             {
                 "requests": In(stream.Signature(FRAME_BYTE)),
@@ -45,7 +44,8 @@ class Session(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         design, requests, bus = self._design, self.requests, self.bus
-        m.submodules.replier = replier = Replier(design)
+        m.submodules.replier = replier = Replier(design, packed=self._packed)
+        window_bits = exact_log2(protocol.window(packed=self._packed))
         wiring.connect(m, replier.replies, wiring.flipped(self.replies))
         byte, last = requests.payload.data, requests.payload.last
 
@@ -58,7 +58,7 @@ class Session(wiring.Component):
         connection = Signal(_SEQUENCE_BITS)
         expected = Signal(_SEQUENCE_BITS)
         replied = Signal(_SEQUENCE_BITS)
-        answered = Signal(_WINDOW_BITS + 1)
+        answered = Signal(window_bits + 1)
         accept = Signal()
         skip = Signal()
         connect = Signal()
@@ -73,7 +73,7 @@ class Session(wiring.Component):
         with m.If(connect):
             m.d.sync += connection.eq(sequence)
 
-        m.submodules.kept = kept = ram(8 * answer_bytes(design), WINDOW)
+        m.submodules.kept = kept = ram(8 * answer_bytes(design), 1 << window_bits)
         keep = kept.write_port()
         recall = kept.read_port()
         m.d.comb += [
@@ -93,7 +93,7 @@ class Session(wiring.Component):
         ahead = registered(m, (sequence - expected)[:_SEQUENCE_BITS], "ahead")
         connected = registered(m, connection.any(), "connected")
         is_new = registered(m, connected & (ahead == 0), "is_new")
-        is_repeat = registered(m, connected & ahead[_WINDOW_BITS:].all(), "is_repeat")
+        is_repeat = registered(m, connected & ahead[window_bits:].all(), "is_repeat")
         drained = registered(
             m, (expected[: len(answered)] == replied[: len(answered)]) & ~accept, "drained"
         )
