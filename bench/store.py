@@ -1,94 +1,127 @@
-"""The rates at which a chip feeds itself from its flash."""
+"""The time to a trained model on a board, and the rates at which a chip feeds itself."""
 
-from contextlib import closing
+import io
+import json
+from collections import defaultdict
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import astuple
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
-import numpy as np
-
+from mark1 import driver, learn
+from mark1.backends.choice import simulated_board
 from mark1.boards import BOARDS, FpgaBoard
-from mark1.boards.estimates import UART_BITS_PER_BYTE
-from mark1.driver import Board, Link, Store
-from mark1.driver.store_image import Labelled
-from mark1.model import GoldenModel, epoch_order
+from mark1.cli.main import main
+from mark1.driver.store_runs import StoreRuns
 from mark1.sim import VirtualFlash
-from mark1.spec import Design, Geometry, design_to_toml, source_hash, stock_design
-from mark1.spec.order import epoch_key
+from mark1.spec import Design, design_to_toml, source_hash, stock_design
+from mark1.spec.protocol import buffer_bytes
 
-from .boards import RATES, announced_build
-from .common import table
-from .runs import MeteredBoard, cached_run, encoded_parts
+from .boards import announced_build
+from .common import mnist_source, table
+from .line import ERASE_SECONDS, LATENCY, PAGE_SECONDS, TimedLine
+from .runs import cached_run, golden_run
 
-WRITTEN_SAMPLES = 512, 1024
-"""Writing is extrapolated from these counts, since simulating all of it would take minutes."""
-
-
-def storing_bytes(design: Design, geometry: Geometry, samples: Labelled, count: int) -> float:
-    """The bytes on the line, in both directions, to store `count` samples on a blank flash."""
-    totals = []
-    for written in WRITTEN_SAMPLES:
-        device = MeteredBoard(design, geometry, flash=VirtualFlash())
-        with closing(Board(Link(device), design)) as board:
-            Store(board, [(samples[0][:written], samples[1][:written])]).write()
-        totals.append(device.sent + device.received)
-    return float(np.polyval(np.polyfit(WRITTEN_SAMPLES, totals, 1), count))
+_TIMED_MODULES = ("learn.stored_feed", "models.checkpoints", "cli.train")
+"""Their pauses and checkpoints go by the line's clock."""
 
 
-def _first_epoch(design: Design, geometry: Geometry) -> dict[str, Any]:
-    training, test = sets = [(part.pictures, part.labels) for part in encoded_parts(design)]
-    flash = VirtualFlash()
-    device = MeteredBoard(design, geometry, flash=flash)
-    with closing(Board(Link(device), design)) as board:
-        store = Store(board, sets)
-        for address, data in {store.image.start: store.image.seal, **store.image.blocks}.items():
-            flash.array[address : address + len(data)] = np.frombuffer(data, np.uint8)
-        cycles = []
-        for stored, key in zip(store.image.sets, (epoch_key(0, 0), None), strict=True):
-            store.rewind(stored, key)
-            before = device.cycles
-            _, mistakes = store.run(stored.records, learn=key is not None)
-            cycles.append((device.cycles - before) / stored.records)
-        weights = board.read_weights()
+def _train(
+    board: FpgaBoard, design: Design, mhz: float, baud: int, *options: str
+) -> dict[str, Any]:
+    """`mark1 train` over the timed line: its result, its time, and each kind of stored pass."""
+    device = simulated_board(design, board, flash=VirtualFlash() if board.store else None)
+    line = TimedLine(device, baud, mhz * 1e6, buffer_bytes(design, packed=board.packed))
+    cycles, samples, run = defaultdict(int), defaultdict(int), StoreRuns.run
 
-    model, order = GoldenModel(design), epoch_order(len(training[1]), 0, 0)
-    model.learn(*(array[order] for array in training))
-    wrong = np.count_nonzero(model.classify(test[0]).classes != test[1])
-    if mistakes != wrong or not np.array_equal(weights, model.read_weights()):
-        raise AssertionError(f"{design.name} from flash and the golden model differ")
-    count = len(training[1]) + len(test[1])
-    return {"cycles": cycles, "line_bytes": storing_bytes(design, geometry, training, count)}
+    def counted(store: StoreRuns, remaining: int, *, learn: bool, **rest: Any) -> tuple[int, int]:
+        before, kind = device.cycles, "training" if learn else "scoring"
+        done, mistakes = run(store, remaining, learn=learn, **rest)
+        cycles[kind] += device.cycles - before
+        samples[kind] += done
+        return done, mistakes
+
+    with ExitStack() as stack:
+        stack.enter_context(patch("mark1.backends.choice.simulated_board", return_value=line))
+        stack.enter_context(patch.object(VirtualFlash, "kept"))
+        stack.enter_context(patch.object(StoreRuns, "run", counted))
+        for module in _TIMED_MODULES:
+            stack.enter_context(patch(f"mark1.{module}.monotonic", lambda: line.now))
+        out = stack.enter_context(redirect_stdout(io.StringIO()))
+        model = Path(stack.enter_context(TemporaryDirectory()), "model.mark1")
+        chosen = ["--design", design.name, "--board", board.name, "--out", str(model), "--json"]
+        if main(["train", mnist_source(), *chosen, *options]):
+            raise AssertionError(f"training {design.name} on {board.name} failed")
+    return {
+        "weights": json.loads(out.getvalue())["weights_sha256"],
+        "seconds": line.now,
+        "sent": line.sent,
+        "cycles": {kind: cycles[kind] / samples[kind] for kind in cycles},
+    }
 
 
-def stored_run(design: Design, geometry: Geometry) -> dict[str, Any]:
-    identity = ["store", design_to_toml(design), astuple(geometry), source_hash()]
-    return cached_run(identity, lambda: _first_epoch(design, geometry))
+def timed_run(
+    board: FpgaBoard, design: Design, mhz: float, baud: int, *options: str
+) -> dict[str, Any]:
+    """`_train`, cached. A whole run must end with the golden model's weights."""
+    folders = [Path(package.__file__).parent for package in (driver, learn)]
+    paths = [*(p for folder in folders for p in sorted(folder.glob("*.py")))]
+    paths += [Path(__file__), Path(__file__).with_name("line.py")]
+    identity = [design_to_toml(design), astuple(board.geometry(design)), board.name, mhz, baud]
+    identity += [options, source_hash(), [path.read_bytes() for path in paths]]
+    result = cached_run(identity, lambda: _train(board, design, mhz, baud, *options))
+    if "--epochs" not in options and result["weights"] != golden_run(design)["weights"]:
+        raise AssertionError(f"{design.name} on {board.name} and the golden model differ")
+    return result
 
 
-def _row(board: FpgaBoard, design: Design) -> list[object]:
-    built, run = announced_build(design, board), stored_run(design, board.geometry(design))
+def _row(name: str, design_name: str, source: str, *options: str) -> list[object]:
+    board, design = BOARDS[name], stock_design(design_name)
+    built = announced_build(design, board)
+    setting = board, design, built.clock_mhz, built.baud
+    if board.sdram or options:
+        run = timed_run(*setting, *options)
+    else:
+        one, two = (timed_run(*setting, "--epochs", epochs) for epochs in "12")
+        more = design.training.epochs - 1
+        run = one | {key: one[key] + more * (two[key] - one[key]) for key in ("seconds", "sent")}
+    rates = [run["cycles"].get(kind) for kind in ("training", "scoring")]
     return [
-        f"`{board.name}`, `{design.name}`",
+        f"`{name}`, `{design_name}`",
+        source,
         f"{built.clock_mhz:g}",
-        *(f"{built.clock_mhz * 1e6 / count:,.0f} ({count:.1f})" for count in run["cycles"]),
-        f"{run['line_bytes'] * UART_BITS_PER_BYTE / built.baud:.0f} s",
+        f"{run['seconds']:.1f} s",
+        f"{run['sent'] / 1e6:.1f}",
+        *(
+            f"{built.clock_mhz * 1e6 / count:,.0f} ({count:.1f})" if count else ""
+            for count in rates
+        ),
     ]
 
 
 def measure() -> str:
-    rows = [_row(BOARDS[board], stock_design(design)) for board, design in RATES]
-    header = ["Board, design", "Clock, MHz", "Training", "Scoring", "Storing, once"]
+    rows = [
+        _row("ulx3s-85f", "mnist-large", "SDRAM"),
+        _row("icebreaker", "mnist", "Flash, with `--store`", "--store"),
+        _row("icebreaker", "mnist", "The line"),
+    ]
+    header = ["Board, design", "Samples from", "Clock, MHz", "Time", "MB sent"]
     return f"""\
-## Rates from the sample store
+## Time to a trained model
 
-Samples a second that a chip reads from its own flash, with cycles a sample in brackets. The cycles
-are all those that the virtual board, with its flash model, takes from the start of a pass to its
-end. Training is the first shuffled epoch of 60,000 samples, which has the most corrections and so
-is the slowest. Scoring is the 10,000 test samples. Both ended as on the golden model.
+`mark1 train mnist`: ten epochs, each scored on the test set, from first byte to saved model.
+The real command drives the RTL of that board, with its memories' models, over a simulated line at
+the board's baud rate that holds every reply back for {LATENCY * 1000:.0f} ms. Times are on a
+simulated clock, and the host's own computing takes none. The flash starts blank, and takes
+{PAGE_SECONDS * 1000:g} ms to program a page and {ERASE_SECONDS * 1000:g} ms to erase a block. The
+first two rows are whole runs, which ended with the golden model's weights. The last is extrapolated
+from runs of one and of two epochs.
 
-"Storing" is the time on the serial line to read a blank flash's area, then write and verify all
-70,000 samples. It is extrapolated from the bytes, in both directions together, that
-{WRITTEN_SAMPLES[0]} and {WRITTEN_SAMPLES[1]:,} samples took. USB's latency comes on top, and so
-does the time to erase a flash that is not blank.
+The rates are samples a second from the [sample store](store.md), with cycles a sample in brackets.
+They count every cycle of every pass that the chip ran by itself: from the SDRAM, epochs 2 to 10,
+refresh included.
 
-{table(header, rows)}
+{table([*header, "Training", "Scoring"], rows)}
 """
