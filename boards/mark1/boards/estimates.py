@@ -24,6 +24,8 @@ class Estimate:
     geometry: Geometry
     needs: list[Need]
     baud: int
+    encoder_cycles: int = 0
+    """Of the slowest step of an exported core's encoder."""
 
     @property
     def fits(self) -> bool:
@@ -59,7 +61,7 @@ class Estimate:
         """Cycles a sample if few A-units are active: the slowest of loading, scan and drain."""
         layout = Layout(self.design, self.geometry)
         drain = layout.cell_chunks * self.design.cell_count
-        return max(layout.load_cycles, layout.scan_cycles, drain)
+        return max(layout.load_cycles, layout.scan_cycles, drain, self.encoder_cycles)
 
     @property
     def free_active_units(self) -> int:

@@ -50,8 +50,11 @@ class Need:
 
 
 class Fitting:
-    def __init__(self, design: Design, chip: Chip, **adapters: bool) -> None:
-        self._design, self._chip, self._adapters = design, chip, adapters
+    def __init__(
+        self, design: Design, chip: Chip, *, store: bool, sdram: bool = False, packed: bool = False
+    ) -> None:
+        self._design, self._chip = design, chip
+        self._adapters = {"store": store, "sdram": sdram, "packed": packed}
         self._wiring = measure_wiring(design)
 
     def _memories(self, layout: Layout) -> list[tuple[str, Mapping]]:
