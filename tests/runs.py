@@ -58,7 +58,7 @@ def result_of(line):
     return json.loads(out)
 
 
-def outcome(result, keys):
+def comparable(result, keys):
     """Those keys of a result, less the cycles in its history, which depend on the back end."""
     history = [{**epoch, "cycles_per_sample": None} for epoch in result["history"]]
     return {key: history if key == "history" else result[key] for key in keys}

@@ -13,7 +13,7 @@ import pytest
 from mark1.learn import load_model
 from mark1.model import GoldenModel
 from tests.designs import TINY
-from tests.runs import TRAIN, mark1, outcome, refusal, result_of, stripes, write_idx
+from tests.runs import TRAIN, comparable, mark1, refusal, result_of, stripes, write_idx
 
 pytestmark = pytest.mark.usefixtures("workplace")
 
@@ -22,7 +22,7 @@ def test_the_rtl_is_the_default_and_agrees_with_the_model():
     rtl = result_of("train stripes --design tiny.toml --epochs 3")
     golden = result_of(f"{TRAIN} --epochs 3")
     same = ("weights_sha256", "test_accuracy", "samples", "updates", "history")
-    assert outcome(rtl, same) == outcome(golden, same)
+    assert comparable(rtl, same) == comparable(golden, same)
     assert rtl["cycles_per_sample"] > 10 and golden["cycles_per_sample"] is None
     assert (rtl["samples"], rtl["stopped"]) == (3 * 240, "epoch-limit") and rtl["seconds"] > 0
     weights = load_model(rtl["model"]).weights

@@ -5,7 +5,7 @@ import pytest
 from mark1.cli.terminal import Bar
 from mark1.driver import Board
 from mark1.sim import VirtualFlash
-from tests.runs import TRAIN, furnish, mark1, outcome, refusal, result_of
+from tests.runs import TRAIN, comparable, furnish, mark1, refusal, result_of
 
 STORED = f"{TRAIN} --on sim --store"
 ON_A_ULX3S = f"{TRAIN} --on sim --board ulx3s-25f"
@@ -22,7 +22,7 @@ def flash(workplace, backups, monkeypatch):
 
 def assert_as_on_the_model(result, options):
     expected = result_of(f"{TRAIN} {options}")
-    assert outcome(result, SAME) == outcome(expected, SAME)
+    assert comparable(result, SAME) == comparable(expected, SAME)
 
 
 @pytest.mark.parametrize(

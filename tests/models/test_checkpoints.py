@@ -13,7 +13,7 @@ from mark1.driver import LinkError
 from mark1.learn import load_model
 from mark1.model import GoldenModel
 from mark1.models import checkpoints
-from tests.runs import TRAIN, mark1, refusal, result_of, stripes, write_idx
+from tests.runs import TRAIN, comparable, mark1, refusal, result_of, stripes, write_idx
 
 RUN = f"{TRAIN} --epochs 4 --seed 3 --pocket"
 OUTCOME = ("weights_sha256", "samples", "updates", "test_accuracy", "history")
@@ -50,8 +50,7 @@ def cut_off(monkeypatch):
 
 
 def outcome(line):
-    result = result_of(line)
-    return [result[key] for key in OUTCOME]
+    return comparable(result_of(line), OUTCOME)
 
 
 def test_an_unplugged_run_resumes_to_the_same_model_and_trace(cut_off):
