@@ -23,6 +23,9 @@ AFTER_READ = (
     "setattr -unset init w:fsm_state",
     'setattr -set fsm_encoding "one-hot" w:fsm_state',
     "proc -norom",
+    # On an iCE40 a wire takes longer than a LUT. With its default of 250 ps, ABC chains up to seven
+    # LUTs where it expects a carry chain to be slower anyway.
+    "scratchpad -set synth_ice40.abc9.W 1500",
 )
 
 _COUNT = re.compile(r"^Info:\s+(\w+):\s+(\d+)/\s*\d+\s+\d+%$", re.M)
@@ -64,7 +67,7 @@ class Flow:
 
     def synthesise(self, folder: Path) -> None:
         self.write_sources(folder)
-        toolchain.run(self._synthesise, folder / "yosys.log")
+        toolchain.run(self._synthesise, self.synthesis_log(folder))
 
     def route(self, folder: Path, seed: int) -> Routing:
         """Place and route. Only a result that meets the clock is kept for `pack`."""
@@ -85,6 +88,10 @@ class Flow:
         command = [*self._route[: at - 1], *self._route[at + 1 :], "--pack-only"]
         toolchain.run(command, folder / "nextpnr-pack.log")
         return self._counts(folder / "nextpnr-pack.log")
+
+    @staticmethod
+    def synthesis_log(folder: Path) -> Path:
+        return folder / "yosys.log"
 
     @staticmethod
     def route_log(folder: Path, seed: int) -> Path:
