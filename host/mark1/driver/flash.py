@@ -145,12 +145,16 @@ class Flash:
         self._link.exchange(_WRITE_ENABLE + command(Command.ERASE_BLOCK, *address.to_bytes(3)))
         self._wait()
 
-    def program(self, address: int, data: bytes) -> None:
-        """Write erased pages, from the start of one."""
+    def program(self, spans: Mapping[int, bytes]) -> None:
+        """Write data to erased pages, each from the start of the page at its address."""
         requests = []
-        for start in range(0, len(data), PAGE_BYTES):
-            page = data[start : start + PAGE_BYTES]
-            begin = Command.QUAD_PROGRAM, *(address + start).to_bytes(3)
+        pages = {
+            address + start: data[start : start + PAGE_BYTES]
+            for address, data in spans.items()
+            for start in range(0, len(data), PAGE_BYTES)
+        }
+        for address, page in pages.items():
+            begin = Command.QUAD_PROGRAM, *address.to_bytes(3)
             if self.scans:
                 requests += _next_page(*begin) + _page_data(page)
             else:

@@ -2,6 +2,9 @@
 
 from collections import deque
 
+_MOST_A_WRITE = 128
+"""Nothing is read during a write, and the replies to more might overflow the port's buffer."""
+
 
 class Flight:
     """Go-back-N over `count` requests, known by their indices.
@@ -27,7 +30,7 @@ class Flight:
 
     def to_send(self, limit: int, together: int = 1) -> list[int]:
         """The next requests, in whole groups of `together`, with up to `limit` on their way."""
-        room = min(limit, int(self.pace)) - len(self._on_the_way)
+        room = min(_MOST_A_WRITE, min(limit, int(self.pace)) - len(self._on_the_way))
         end = min(len(self.replies), self.oldest + self._window)
         if self._on_the_way and end < len(self.replies):
             room = min(room, end - max(self._next, self.oldest)) // together * together

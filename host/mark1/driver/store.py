@@ -1,7 +1,7 @@
 """The sample store: samples go into the board's flash once, and the chip feeds itself from it."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from mark1.spec.store import stride_bits
@@ -16,7 +16,8 @@ from .store_runs import StoredSet, StoreRuns
 
 _SECTOR_BYTES, _PROBE_BYTES = 4096, 30
 """The smallest area that can be erased, and how much of each `holds` reads."""
-_BLOCKS_AT_ONCE = 16
+_BLOCKS_AT_ONCE = 8
+"""Enough to make a round trip negligible, and few enough to show progress."""
 _READING_SHARE = 16
 """One part in this many of a write's progress is given to reading what is there."""
 _ECP5_PREAMBLE = bytes.fromhex("ffffbdb3")
@@ -24,6 +25,18 @@ _ECP5_PREAMBLE = bytes.fromhex("ffffbdb3")
 
 def _to_stderr(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def _adjoining(blocks: Mapping[int, bytes]) -> Iterator[list[int]]:
+    """The blocks' addresses, a few at a time, and never across the end of a set."""
+    some: list[int] = []
+    for address, data in blocks.items():
+        some.append(address)
+        if len(some) == _BLOCKS_AT_ONCE or len(data) < BLOCK_BYTES:
+            yield some
+            some = []
+    if some:
+        yield some
 
 
 class StaleStore(StoreError):
@@ -120,12 +133,12 @@ class Store(StoreRuns):
         flash.erase_block(image.start)
         self._program(image.start + LEDGER_OFFSET, ledger.updated())
         missing = {at: data for at, data in image.blocks.items() if found[at] != whole_block(data)}
-        for address, data in image.blocks.items():
-            if address in missing:
-                if found[address] != BLANK_BLOCK:
+        for some in _adjoining(image.blocks):
+            for address in some:
+                if address in missing and found[address] != BLANK_BLOCK:
                     flash.erase_block(address)
-                flash.program(address, data)
-            advance(samples[address] - samples[address] // _READING_SHARE)
+            flash.program({address: missing[address] for address in some if address in missing})
+            advance(sum(samples[at] - samples[at] // _READING_SHARE for at in some))
         self._verify(missing)
         self._program(image.start, image.seal)
         self._checked = True
@@ -140,7 +153,7 @@ class Store(StoreRuns):
         super().rewind(stored, key)
 
     def _program(self, address: int, data: bytes) -> None:
-        self.flash.program(address, data)
+        self.flash.program({address: data})
         self._verify({address: data})
 
     def _verify(self, written: Mapping[int, bytes]) -> None:

@@ -70,11 +70,12 @@ def feeds_epochs_from_the_flash(rig):
     # Not `store.write()`, which would first read and back up all of the array's random bits.
     for address, data in {**store.image.blocks, store.image.start: store.image.seal}.items():
         store.flash.erase_block(address)
-        store.flash.program(address, data)
+        store.flash.program({address: data})
         assert store.flash.read(address, len(data)) == data
         assert store.flash.first_difference({address: data}) is None
         assert store.flash.first_difference({address: data[:-1] + b"?"}) == address
-    assert store.flash.scans
+        scans = store.flash._scan([(address, 256), (address + 0x8000, 256)])
+        assert [scan.blank for scan in scans] == [False, True]
     others, samples = store.image.sets
 
     store.rewind(samples, epoch_key(7, 3))
