@@ -80,7 +80,7 @@ class Run:
         self._pocket_weights: Weights | None = None
         self.test_answers: Answers | None = None
         """The kept weights' answers to the test part, if this run has seen them."""
-        if start is None or not start.samples:
+        if start is None or not (start.samples or start.last_weights.any()):
             learner.clear_weights()
         else:
             learner.write_weights(start.last_weights)
@@ -176,11 +176,14 @@ def train(
     training: Training,
     recipe: Recipe = Recipe(),  # noqa: B008 (it is frozen)
     validation: Samples | None = None,
+    weights: Weights | None = None,
 ) -> Progress:
-    """A whole run from zero weights."""
+    """A whole run from those `weights` or from zero."""
     parts = [samples, validation] if validation else [samples]
-    feed, *held_out = fastest_feeds(learner, parts, warnings.warn)
-    return Run(learner, training, recipe, feed, held_out[0] if held_out else None).finish()
+    feed, *others = fastest_feeds(learner, parts, warnings.warn)
+    start = None if weights is None else Progress(last_weights=weights)
+    held_out = others[0] if others else None
+    return Run(learner, training, recipe, feed, held_out, start=start).finish()
 
 
 def learn_once(learner: Learner, samples: Samples, settings: Settings) -> Answers:
