@@ -25,9 +25,9 @@ from ..pipeline import register, registered, select
 from .cobs import FRAME_BYTE, CobsDecoder, CobsEncoder
 
 
-def _checksum(m: Module, restart: Signal) -> Any:
+def _checksum(m: Module, restart: Signal, data_width: int = 8) -> Any:
     """A CRC-32 that restarts by a reset, which costs far less logic than its `start` input."""
-    crc = CRC32_ISO_HDLC(data_width=8).create()
+    crc = CRC32_ISO_HDLC(data_width=data_width).create()
     m.submodules.crc = ResetInserter(restart)(crc)
     return crc
 
@@ -146,7 +146,7 @@ class FrameReceiver(wiring.Component):
 
 
 class FrameSender(wiring.Component):
-    """Adds the checksum to each reply, and frames it. One byte every other cycle."""
+    """Adds the checksum to each reply, and frames it. One byte every third cycle."""
 
     replies: In(stream.Signature(FRAME_BYTE))
     tx: Out(stream.Signature(8))
@@ -159,22 +159,24 @@ class FrameSender(wiring.Component):
         checking = Signal()
         restart = Signal()
         checksum_bytes = Signal(range(CRC_BYTES))
-        crc = _checksum(m, restart)
+        # A nibble at a time takes half the logic, and is still far faster than any line.
+        crc = _checksum(m, restart, data_width=4)
 
         # Feeding a CRC its own low byte shifts it down by a byte, so no multiplexer is needed to
         # send its four bytes.
-        fresh = Signal()
+        fresh, second = Signal(), Signal()
+        nibble = out.data.word_select(second, 4)
         of_checksum = register(1, "of_checksum")
-        m.d.sync += [fresh.eq(0), restart.eq(fresh & out.last)]
+        m.d.sync += [fresh.eq(0), second.eq(fresh), restart.eq(second & out.last)]
         m.d.comb += [
             encoder.i.payload.eq(out),
-            self.replies.ready.eq(~encoder.i.valid & ~checking),
-            crc.data.eq(Mux(of_checksum, ~out.data, out.data)),
-            crc.valid.eq(fresh),
+            self.replies.ready.eq(~encoder.i.valid & ~second & ~checking),
+            crc.data.eq(Mux(of_checksum, ~nibble, nibble)),
+            crc.valid.eq(fresh | second),
         ]
         with m.If(encoder.i.valid):
             m.d.sync += encoder.i.valid.eq(~encoder.i.ready)
-        with m.Else():
+        with m.Elif(~second):
             m.d.sync += [
                 encoder.i.valid.eq(checking | self.replies.valid),
                 fresh.eq(checking | self.replies.valid),

@@ -49,7 +49,9 @@ class Session(wiring.Component):
         wiring.connect(m, replier.replies, wiring.flipped(self.replies))
         byte, last = requests.payload.data, requests.payload.last
 
-        opcode, sequence = register(8, "opcode"), register(_SEQUENCE_BITS, "sequence")
+        # Stored inverted, so that comparing it is an addition, which needs no inverters.
+        not_sequence = register(_SEQUENCE_BITS, "not_sequence")
+        opcode, sequence = register(8, "opcode"), ~not_sequence
         kind, size = opcode[:2], opcode[protocol.SIZE_SHIFT :][:3]
         wide, hold = (opcode & protocol.WIDE).any(), (opcode & protocol.HOLD).any()
 
@@ -90,7 +92,7 @@ class Session(wiring.Component):
         behind = answered != replied[: len(answered)]
         m.d.sync += replier.answer_waits.eq(behind & ~replier.sent_answer)
 
-        ahead = registered(m, (sequence - expected)[:_SEQUENCE_BITS], "ahead")
+        ahead = ~registered(m, (not_sequence + expected)[:_SEQUENCE_BITS], "not_ahead")
         connected = registered(m, connection.any(), "connected")
         is_new = registered(m, connected & (ahead == 0), "is_new")
         is_repeat = registered(m, connected & ahead[window_bits:].all(), "is_repeat")
@@ -134,7 +136,7 @@ class Session(wiring.Component):
             with m.State("Sequence"):
                 m.d.comb += requests.ready.eq(1)
                 with m.If(requests.valid):
-                    m.d.sync += [sequence.eq(Cat(sequence[8:], byte)), count.eq(count + 1)]
+                    m.d.sync += [not_sequence.eq(Cat(not_sequence[8:], ~byte)), count.eq(count + 1)]
                     with m.If(count[0]):
                         m.next = "Compare"
             with m.State("Compare"):
