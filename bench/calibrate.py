@@ -21,7 +21,7 @@ FITTED, HELD_OUT = (0, 1, 2, 3, 4, 5, 11), (15, 16, 17)
 
 COUNTED = {
     "device": 1400,
-    "store": 300,
+    "store": 350,
     "sdram": 620,
     "packed": 210,
     "tap groups": 1,

@@ -11,7 +11,7 @@ from .memory import Mapping
 
 COSTS = {
     "device": 1856.92,
-    "store": 300,
+    "store": 350,
     "sdram": 620,
     "packed": 210,
     "tap groups": 1.24,
