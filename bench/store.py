@@ -121,7 +121,8 @@ from runs of one and of two epochs.
 
 The rates are samples a second from the [sample store](store.md), with cycles a sample in brackets.
 They count every cycle of every pass that the chip ran by itself: from the SDRAM, epochs 2 to 10,
-refresh included.
+refresh included. Scoring's also count the order's search past the last record, which runs while
+the host's next request is on its way.
 
 {table([*header, "Training", "Scoring"], rows)}
 """
