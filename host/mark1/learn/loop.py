@@ -13,7 +13,8 @@ from mark1.models.recipe import Recipe
 from mark1.spec import Answers, Mark1Error, Settings, Training
 from mark1.spec.arrays import Vector, Weights
 
-from .feed import Feed, HostFeed, Stretch
+from .feed import Feed, Stretch
+from .stored_feed import fastest_feeds
 
 # Below this many samples a class, as in a truth table, the order hardly matters.
 _SORTED_RUN_SAMPLES = 5
@@ -177,12 +178,12 @@ def train(
     validation: Samples | None = None,
     weights: Weights | None = None,
 ) -> Progress:
-    """A whole run from those `weights` or from zero, fed by the host."""
-    held_out = HostFeed(learner, validation) if validation else None
+    """A whole run from those `weights` or from zero."""
+    parts = [samples, validation] if validation else [samples]
+    feed, *others = fastest_feeds(learner, parts, warnings.warn)
     start = None if weights is None else Progress(last_weights=weights)
-    return Run(
-        learner, training, recipe, HostFeed(learner, samples), held_out, start=start
-    ).finish()
+    held_out = others[0] if others else None
+    return Run(learner, training, recipe, feed, held_out, start=start).finish()
 
 
 def learn_once(learner: Learner, samples: Samples, settings: Settings) -> Answers:
