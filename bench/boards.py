@@ -6,18 +6,12 @@ from typing import Any
 
 from mark1.boards import BOARDS, Build, FpgaBoard, build, estimate
 from mark1.boards.chips import BLOCK_RAMS, CELLS, SPRAMS
-from mark1.boards.estimates import UART_BITS_PER_BYTE
 from mark1.spec import Design, stock_design
 
 from .common import table
-from .runs import accuracies, rtl_run, wire_bytes
+from .runs import accuracies, rtl_run
 
-RATES = (
-    ("icebreaker", "mnist"),
-    ("icebreaker", "fashion"),
-    ("ulx3s-85f", "mnist-large"),
-    ("ulx3s-85f-wide", "mnist-large"),
-)
+RATES = (("icebreaker", "mnist"), ("icebreaker", "fashion"), ("ulx3s-85f", "mnist-large"))
 
 
 def announced_build(design: Design, board: FpgaBoard) -> Build:
@@ -54,14 +48,12 @@ def _board_row(board: FpgaBoard, design: Design) -> list[object]:
 def _rate_row(board: FpgaBoard, design: Design) -> list[object]:
     built, geometry = announced_build(design, board), board.geometry(design)
     run = rtl_run(design, geometry)
-    line_rate = built.baud / UART_BITS_PER_BYTE / wire_bytes(design, geometry)
     sizes = geometry.sample_bytes, geometry.strips, geometry.positions, geometry.banks
     return [
         f"`{board.name}`, `{design.name}`",
         ", ".join(map(str, (*sizes, geometry.words))) + ", scoring ahead" * geometry.score_ahead,
         run["epochs"],
         *rate_cells(built, run),
-        f"{line_rate:,.0f} at {built.baud:,} baud",
     ]
 
 
@@ -72,7 +64,7 @@ def measure() -> str:
     columns = ["Board", "Design", "Test accuracy", "Logic cells", "Estimate", "Block RAMs"]
     boards = table([*columns, "Clock, MHz", "Routed, MHz"], [_board_row(*t) for t in targets])
     columns = ["Board, design", "Port bytes, strips, positions, banks, words", "Epochs"]
-    rates = table([*columns, "Training", "Classifying", "UART"], [_rate_row(*t) for t in rated])
+    rates = table([*columns, "Training", "Classifying"], [_rate_row(*t) for t in rated])
     return f"""\
 ## Boards
 
@@ -91,9 +83,8 @@ Verilator, in that board's geometry and with a beat always waiting at its sample
 over the whole run, corrections included, and for classifying over the test set. Each run ended with
 the golden model's weights. The rate is the clock above divided by those cycles.
 
-A host cannot feed the core that fast. "UART" is the most that the serial line carries: its baud
-rate divided by the bits that the driver sends for a sample, framing included. The
-[sample store](store.md) lies between the two.
+A host on [the serial line](#the-serial-line) cannot feed the core that fast; the
+[sample store](#time-to-a-trained-model) nearly can.
 
 {rates}
 """

@@ -11,9 +11,7 @@ from typing import Any
 
 from mark1 import data, model
 from mark1.backends import Learner, classify
-from mark1.driver import Board, Link
 from mark1.learn import Samples, train, weights_sha256
-from mark1.sim import VirtualBoard
 from mark1.spec import Design, Geometry, cached_folder, design_to_toml, source_hash
 
 from .common import mnist_source
@@ -68,30 +66,6 @@ def golden_run(design: Design) -> dict[str, Any]:
 
 def accuracies(design: Design) -> list[float]:
     return [golden_run(design.rewired(seed))["accuracy"] for seed in WIRING_SEEDS]
-
-
-class MeteredBoard(VirtualBoard):
-    """Counts the bytes that cross the line each way."""
-
-    sent = received = 0
-
-    def write(self, data: bytes) -> None:
-        self.sent += len(data)
-        super().write(data)
-
-    def read(self) -> bytes:
-        data = super().read()
-        self.received += len(data)
-        return data
-
-
-def wire_bytes(design: Design, geometry: Geometry) -> float:
-    """The bytes that the driver sends for a sample, framing included."""
-    stream = MeteredBoard(design, geometry)
-    with closing(Board(Link(stream), design)) as board:
-        pictures, sent = encoded_parts(design)[1].pictures[:1000], stream.sent
-        board.classify(pictures)
-        return (stream.sent - sent) / len(pictures)
 
 
 def rtl_run(design: Design, geometry: Geometry) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from .programmer import Programmer
 class IceBreaker(FpgaBoard):
     name = "icebreaker"
     chip = chips.UP5K
-    clock_mhz = 48
+    clock_mhz = 51
     bridge = bridges.FT2232H
     # The FPGA's RAM can be loaded only after changing solder jumpers.
     programmer = Programmer("ice40_generic", loads_ram=False)
@@ -97,14 +97,6 @@ class Ulx3s85F(_Ulx3s):
     name = "ulx3s-85f"
     chip = chips.ECP5_85F
     clock_mhz = 75
-    widest = Geometry(positions=3, strips=3, banks=16, sample_bytes=2, score_ahead=True)
-
-
-class Ulx3s85FWide(Ulx3s85F):
-    """The same board with a faster core, which takes several times as long to build."""
-
-    name = "ulx3s-85f-wide"
-    clock_mhz = 70
     widest = Geometry(positions=5, strips=3, banks=32, sample_bytes=2, score_ahead=True)
 
 
@@ -133,14 +125,5 @@ class TangNano9K(FpgaBoard):
 
 BOARDS: dict[str, FpgaBoard] = {
     board.name: board()
-    for board in (
-        IceBreaker,
-        Ulx3s12F,
-        Ulx3s25F,
-        Ulx3s45F,
-        Ulx3s85F,
-        Ulx3s85FWide,
-        Hx8kBreakout,
-        TangNano9K,
-    )
+    for board in (IceBreaker, Ulx3s12F, Ulx3s25F, Ulx3s45F, Ulx3s85F, Hx8kBreakout, TangNano9K)
 }

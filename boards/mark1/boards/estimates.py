@@ -75,7 +75,7 @@ class Estimate:
 
     @property
     def uart_rate(self) -> float:
-        """The most samples a second that the UART can carry, before framing."""
+        """Samples a second that the UART can carry, before framing and with every byte sent."""
         return self.baud / UART_BITS_PER_BYTE / sample_bytes(self.design)
 
 

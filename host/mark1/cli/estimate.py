@@ -76,4 +76,5 @@ def _describe(result: "Estimate") -> str:
         ]
     if result.fits and not result.encoder_cycles:
         lines += [f"  UART         up to {result.uart_rate:,.0f} samples/s at {result.baud:,} baud"]
+        lines += ["               more where they have zero bytes"] * result.board.packed
     return "\n".join(lines)

@@ -145,8 +145,8 @@ class Board:
         self.link.exchange(requests)
 
     def clear_weights(self) -> None:
-        # The second write waits for the clearing, so the device is idle when this returns.
         """Set every weight and bias to zero."""
+        # The second write waits for the clearing, so the device is idle when this returns.
         self.link.exchange([register_write(Register.CLEAR, 1), register_write(Register.MODE, 1)])
 
     def counters(self) -> Counters:
