@@ -16,7 +16,7 @@ from .programmer import Programmer
 class IceBreaker(FpgaBoard):
     name = "icebreaker"
     chip = chips.UP5K
-    clock_mhz = 51
+    clock_mhz = 48
     bridge = bridges.FT2232H
     # The FPGA's RAM can be loaded only after changing solder jumpers.
     programmer = Programmer("ice40_generic", loads_ram=False)
