@@ -97,7 +97,7 @@ class Ulx3s85F(_Ulx3s):
     name = "ulx3s-85f"
     chip = chips.ECP5_85F
     clock_mhz = 75
-    widest = Geometry(positions=5, strips=3, banks=32, sample_bytes=2, score_ahead=True)
+    widest = Geometry(positions=3, strips=3, banks=16, sample_bytes=2, score_ahead=True)
 
 
 class TangNano9K(FpgaBoard):
