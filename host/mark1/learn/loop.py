@@ -14,7 +14,6 @@ from mark1.spec import Answers, Mark1Error, Settings, Training
 from mark1.spec.arrays import Vector, Weights
 
 from .feed import Feed, Stretch
-from .stored_feed import fastest_feeds
 
 # Below this many samples a class, as in a truth table, the order hardly matters.
 _SORTED_RUN_SAMPLES = 5
@@ -179,6 +178,8 @@ def train(
     weights: Weights | None = None,
 ) -> Progress:
     """A whole run from those `weights` or from zero."""
+    from .stored_feed import fastest_feeds
+
     parts = [samples, validation] if validation else [samples]
     feed, *others = fastest_feeds(learner, parts, warnings.warn)
     start = None if weights is None else Progress(last_weights=weights)
