@@ -65,14 +65,14 @@ def _train(
 def timed_run(
     board: FpgaBoard, design: Design, mhz: float, baud: int, *options: str
 ) -> dict[str, Any]:
-    """`_train`, cached. A whole run must end with the golden model's weights."""
+    """`_train`, cached. It must end with the golden model's weights."""
     folders = [Path(package.__file__).parent for package in (driver, learn)]
     paths = [*(p for folder in folders for p in sorted(folder.glob("*.py")))]
     paths += [Path(__file__), Path(__file__).with_name("line.py")]
     identity = [design_to_toml(design), astuple(board.geometry(design)), board.name, mhz, baud]
     identity += [options, source_hash(), [path.read_bytes() for path in paths]]
     result = cached_run(identity, lambda: _train(board, design, mhz, baud, *options))
-    if "--epochs" not in options and result["weights"] != golden_run(design)["weights"]:
+    if result["weights"] != golden_run(design)["weights"]:
         raise AssertionError(f"{design.name} on {board.name} and the golden model differ")
     return result
 
@@ -80,13 +80,7 @@ def timed_run(
 def _row(name: str, design_name: str, source: str, *options: str) -> list[object]:
     board, design = BOARDS[name], stock_design(design_name)
     built = announced_build(design, board)
-    setting = board, design, built.clock_mhz, built.baud
-    if board.sdram or options:
-        run = timed_run(*setting, *options)
-    else:
-        one, two = (timed_run(*setting, "--epochs", epochs) for epochs in "12")
-        more = design.training.epochs - 1
-        run = one | {key: one[key] + more * (two[key] - one[key]) for key in ("seconds", "sent")}
+    run = timed_run(board, design, built.clock_mhz, built.baud, *options)
     rates = [run["cycles"].get(kind) for kind in ("training", "scoring")]
     return [
         f"`{name}`, `{design_name}`",
@@ -105,7 +99,6 @@ def measure() -> str:
     rows = [
         _row("ulx3s-85f", "mnist-large", "SDRAM"),
         _row("icebreaker", "mnist", "Flash, with `--store`", "--store"),
-        _row("icebreaker", "mnist", "The line"),
     ]
     header = ["Board, design", "Samples from", "Clock, MHz", "Time", "MB sent"]
     return f"""\
@@ -115,9 +108,8 @@ def measure() -> str:
 The real command drives the RTL of that board, with its memories' models, over a simulated line at
 the board's baud rate that holds every reply back for {LATENCY * 1000:.0f} ms. Times are on a
 simulated clock, and the host's own computing takes none. The flash starts blank, and takes
-{PAGE_SECONDS * 1000:g} ms to program a page and {ERASE_SECONDS * 1000:g} ms to erase a block. The
-first two rows are whole runs, which ended with the golden model's weights. The last is extrapolated
-from runs of one and of two epochs.
+{PAGE_SECONDS * 1000:g} ms to program a page and {ERASE_SECONDS * 1000:g} ms to erase a block.
+Each run ended with the golden model's weights.
 
 The rates are samples a second from the [sample store](store.md), with cycles a sample in brackets.
 They count every cycle of every pass that the chip ran by itself: from the SDRAM, epochs 2 to 10,

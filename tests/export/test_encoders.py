@@ -136,7 +136,7 @@ def test_fitted_encoders_match_on_their_own_data(source, request, tmp_path):
     design, encoder, _ = data.derive(train)
     c, inputs = CEncoder(design, encoder, tmp_path), train.inputs[np.arange(40)]
     if isinstance(inputs, data.Table):
-        samples = np.stack(encoder.schema.select(inputs), axis=1)
+        samples = np.stack(inputs.select(encoder.schema), axis=1)
     else:
         samples = inputs.values.transpose(0, 2, 1) if source == "gestures" else inputs.pixels
     samples = np.ascontiguousarray(samples, c.raw.dtype).reshape(40, *c.raw.shape)

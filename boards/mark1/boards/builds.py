@@ -10,6 +10,7 @@ from mark1.spec import Design, cached_folder, design_to_toml
 
 from . import toolchain
 from .board import FpgaBoard
+from .chips import BLOCK_RAMS
 from .estimates import Estimate, estimate
 from .history import BUILDS, DESIGN, RECORD
 from .pll import fastest_pll
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 
 CROWDED_CELLS = 28_000
 """With more logic than this, nextpnr's default router slows to a crawl."""
+FULL_RAM_SHARE = 0.7
+_SMALLEST_ECP5_RAMS = 56
+"""The placer sees the whole die, and the 12F's is the 25F's."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,13 @@ def make_flow(planned: Estimate, most_mhz: float, baud: int | None = None) -> "F
         sdram=board.sdram,
         packed=board.packed,
     )
-    return Flow(device, board, pll, crowded=planned.needs[0].used > CROWDED_CELLS)
+    full_of_rams = any(
+        need.used > FULL_RAM_SHARE * max(need.available, _SMALLEST_ECP5_RAMS)
+        for need in planned.needs
+        if need.resource == BLOCK_RAMS
+    )
+    crowded = planned.needs[0].used > CROWDED_CELLS
+    return Flow(device, board, pll, crowded=crowded, full_of_rams=full_of_rams)
 
 
 def _make(

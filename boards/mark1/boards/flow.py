@@ -45,10 +45,19 @@ class Routing:
 class Flow:
     """Making one elaborates the gateware. Its steps then run the tools in a folder.
 
-    A `crowded` design gets nextpnr's second router, which copes better with congestion.
+    A `crowded` design gets nextpnr's second router, which copes better with congestion. One that
+    is `full_of_rams` gets its default placer, since the static one may never pull them apart.
     """
 
-    def __init__(self, device: Any, board: FpgaBoard, pll: Pll, *, crowded: bool = False) -> None:
+    def __init__(
+        self,
+        device: Any,
+        board: FpgaBoard,
+        pll: Pll,
+        *,
+        crowded: bool = False,
+        full_of_rams: bool = False,
+    ) -> None:
         self.pll = pll
         self._vendor = VENDORS[board.chip.family]
         # With no source locations, the plan changes only when the logic does.
@@ -63,6 +72,8 @@ class Flow:
         self._synthesise = _without_option(synthesise, "-l")
         self._route = self._vendor.route_command(_without_option(route, "--log"))
         self._route += ["--router", "router2"] * crowded
+        if full_of_rams and "static" in self._route:
+            self._route = _without_option(self._route, "--placer")
         self.tools = [command[0] for command in (self._synthesise, self._route, self._pack)]
 
     def digest(self) -> str:
