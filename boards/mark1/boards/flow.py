@@ -23,7 +23,7 @@ AFTER_READ = (
     "setattr -unset init w:fsm_state",
     'setattr -set fsm_encoding "one-hot" w:fsm_state',
     "proc -norom",
-    # Amaranth calls an array's element x[1], which is also what Yosys calls bit 1 of x when it takes
+    # Amaranth calls an array's element x[1], which is also what Yosys calls bit 1 of x as it takes
     # ABC's result back. It would confuse the two.
     "rename -hide w:*]",
     # On an iCE40 a wire takes longer than a LUT. With its default of 250 ps, ABC chains up to seven
