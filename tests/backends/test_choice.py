@@ -42,7 +42,9 @@ def usb(workplace, monkeypatch):
         ports[name].is_open = True
         return Link(ports[name])
 
-    monkeypatch.setattr(driver, "find_ports", lambda _: list(ports))
+    monkeypatch.setattr(
+        driver, "usb_ports", lambda: [driver.UsbPort(n, (0x0403, 0x6015), None) for n in ports]
+    )
     monkeypatch.setattr(driver, "open_serial", open_serial)
     monkeypatch.setattr(boards, "known_designs", lambda: [TINY.rewired(1), TINY])
     yield ports

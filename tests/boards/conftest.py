@@ -34,7 +34,8 @@ class FakeBoard:
 
     @property
     def calls(self):
-        return [json.loads(line) for line in self.read("calls").splitlines()]
+        """Those that name the board."""
+        return [call for call in map(json.loads, self.read("calls").splitlines()) if "-b" in call]
 
 
 @pytest.fixture

@@ -58,7 +58,9 @@ def _pll_ratio(cell):
     """Output over input frequency, by each data sheet's formula."""
     p = {k: int(v, 2) for k, v in cell["parameters"].items() if re.fullmatch("[01]+", v)}
     if cell["type"] == "EHXPLLL":
-        return p["CLKFB_DIV"] / p["CLKI_DIV"]
+        assert cell["connections"]["CLKFB"] == cell["connections"]["CLKOP"]
+        second = p["CLKOP_DIV"] / p["CLKOS_DIV"] if "CLKOS" in cell["connections"] else 1
+        return p["CLKFB_DIV"] / p["CLKI_DIV"] * second
     if cell["type"] == "rPLL":
         return (p["FBDIV_SEL"] + 1) / (p["IDIV_SEL"] + 1)
     return (p["DIVF"] + 1) / (p["DIVR"] + 1) / 2 ** p["DIVQ"]
@@ -81,6 +83,7 @@ def _prepare(top):
             cell.update(type="sdram_clock_stub", parameters={})
         elif cell["type"] in PLL_PORTS:
             ratio, (source, clock) = _pll_ratio(cell), PLL_PORTS[cell["type"]]
+            clock = "CLKOS" if "CLKOS" in wires else clock
             ports = {"source": wires[source], "clock": wires[clock], "locked": wires["LOCK"]}
             cell.update(type="pll_stub", parameters={}, connections=ports, port_directions={})
     return ratio

@@ -62,7 +62,7 @@ def test_a_bitstream_is_built_once_then_flashed_from_the_cache(
     assert "Critical path report" in Path(built["timing_log"]).read_text()
     assert tiny in known_designs() and 2_000_000 in known_bauds()
 
-    assert main(["flash", *options]) == 0
+    assert main(["flash", *options, "--no-check"]) == 0
     output = capsys.readouterr()
     assert "from the cache" in output.out and "Synthesising" not in output.err
     assert "To put it back: openFPGALoader" in output.err

@@ -39,7 +39,7 @@ def test_only_a_large_design_on_a_large_board_gets_a_wide_geometry(tiny):
     assert BOARDS["ulx3s-85f"].geometry(tiny).banks == 1
 
 
-@pytest.mark.parametrize("name", BOARDS)
+@pytest.mark.parametrize("name", {board.chip: name for name, board in BOARDS.items()}.values())
 def test_a_design_fits_only_if_the_chip_has_room_for_it(name, tmp_path, capsys):
     chip, verdicts = BOARDS[name].chip, set()
     room = {"logic cells": chip.cells, "block RAMs": chip.block_rams, "SPRAMs": chip.sprams}

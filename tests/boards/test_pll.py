@@ -12,8 +12,8 @@ from mark1.spec import Mark1Error
 # Each family's oscillator on our boards, then its data sheet's phase detector and VCO ranges.
 DATA_SHEETS = {
     Family.ICE40: (12, (10, 133), (533, 1066)),
-    Family.ECP5: (25, (3.125, 400), (400, 800)),
-    Family.GOWIN: (27, (3, 400), (400, 1200)),
+    Family.ECP5: (25, (10, 400), (400, 800)),
+    Family.GOWIN: (27, (3, 400), (500, 1000)),
 }
 
 
@@ -25,6 +25,8 @@ def test_settings_stay_in_the_data_sheet_and_just_under_the_limit(family, most):
     assert detector[0] <= oscillator / pll.divide <= detector[1]
     assert vco[0] <= pll.mhz * pll.vco_divide <= vco[1]
     loop = oscillator * pll.multiply / pll.divide
+    if pll.loop_divide:
+        loop *= pll.loop_divide / pll.vco_divide
     assert pll.mhz == pytest.approx(loop / pll.vco_divide if family is Family.ICE40 else loop)
     assert most - 3.2 < pll.mhz <= most
 
@@ -42,12 +44,19 @@ def test_ice40_dividers_are_the_ones_that_icepll_chooses(mhz, tmp_path):
     assert {name: int(value) for name, value in theirs.items()} == ours
 
 
-@pytest.mark.parametrize("mhz", [75, 90, 100])
+@pytest.mark.parametrize("mhz", [75, 87.5, 100])
 def test_ecp5_dividers_are_the_ones_that_ecppll_chooses(mhz, tmp_path):
     toolchain.run(["ecppll", "-i", "25", "-o", str(mhz)], tmp_path / "log")
     theirs = re.findall(r"divisor: (\d+)", (tmp_path / "log").read_text())
     pll = fastest_pll(Family.ECP5, 25, mhz)
     assert [*map(int, theirs)] == [pll.divide, pll.multiply, pll.vco_divide]
+
+
+@pytest.mark.parametrize("mhz", [85, 90])
+def test_an_ecp5_reaches_a_clock_between_the_detectors_multiples_by_its_second_output(mhz):
+    pll = fastest_pll(Family.ECP5, 25, mhz)
+    assert (pll.mhz, pll.loop_divide is None) == (mhz, False)
+    assert pll.detector_mhz >= 10
 
 
 def test_a_clock_below_the_plls_range_is_refused():

@@ -8,14 +8,13 @@ import struct
 import threading
 import tty
 from contextlib import contextmanager, suppress
-from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
 import serial
 from cobs import cobs
 
-from mark1.driver import Board, LinkError, find_ports, open_serial, serial_port
+from mark1.driver import Board, LinkError, UsbPort, open_serial, serial_port
 from mark1.driver.frames import frame
 from mark1.model import GoldenModel
 from mark1.sim import VirtualBoard
@@ -129,13 +128,10 @@ def test_a_device_that_goes_in_mid_run(after, message):
         board.close()
 
 
-def test_only_the_uarts_of_the_given_usb_identities_are_found(monkeypatch):
-    ports = [
-        SimpleNamespace(device="modem", vid=0x1199, pid=1, location="1-1"),
-        SimpleNamespace(device="built in", vid=None, pid=None, location=None),
-        SimpleNamespace(device="ulx3s", vid=0x0403, pid=0x6015, location="1-2"),
-        SimpleNamespace(device="programmer", vid=0x0403, pid=0x6010, location="1-3:1.0"),
-        SimpleNamespace(device="icebreaker", vid=0x0403, pid=0x6010, location="1-3:1.1"),
-    ]
-    monkeypatch.setattr(serial_port.list_ports, "comports", lambda: ports)
-    assert find_ports([(0x0403, 0x6015), (0x0403, 0x6010)]) == ["icebreaker", "ulx3s"]
+@pytest.mark.parametrize(("usb_id", "dtr"), [((0x0403, 0x6014), False), ((0x1D50, 0x602B), True)])
+def test_dtr_stays_off_where_its_pin_selects_the_flash(usb_id, dtr, monkeypatch):
+    with port(lambda heard: b"") as path:
+        monkeypatch.setattr(serial_port, "usb_ports", lambda: [UsbPort(path, usb_id, None)])
+        stream = serial_port.SerialStream(path, 115_200)
+        assert stream._port.dtr is dtr
+        stream.close()

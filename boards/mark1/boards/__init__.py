@@ -7,8 +7,9 @@ from .builds import Build, build
 from .catalog import BOARDS
 from .estimates import DoesNotFit, Estimate, estimate
 from .flashing import Flashed, flash
-from .history import known_bauds, known_designs, known_usb_ids
+from .history import known_bauds, known_bridges, known_designs, known_usb_ids
 from .lookup import find_board
+from .own_tool import OwnTool
 from .programmer import Programmer
 from .toolchain import warm_tools
 
@@ -20,6 +21,7 @@ __all__ = [
     "Estimate",
     "Flashed",
     "FpgaBoard",
+    "OwnTool",
     "Programmer",
     "bridges",
     "build",
@@ -28,6 +30,7 @@ __all__ = [
     "find_board",
     "flash",
     "known_bauds",
+    "known_bridges",
     "known_designs",
     "known_usb_ids",
     "warm_tools",

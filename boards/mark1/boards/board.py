@@ -1,13 +1,15 @@
 """What mark1 needs to know about a board."""
 
+import copy
 import re
-from typing import Any
+from typing import Any, Self
 
 from mark1.spec import STOCK_NAMES, Design, Geometry, Mark1Error, stock_design
 
-from .bridges import Bridge
+from .bridges import ADAPTER, Bridge
 from .chips import Chip
 from .fitting import Fitting
+from .own_tool import OwnTool
 from .programmer import Programmer
 
 MNIST_DESIGNS = ("mnist-large", "mnist", "mnist-small", "mnist-tiny")
@@ -26,12 +28,14 @@ class FpgaBoard:
     """The FPGA: one from `mark1.boards.chips`, or your own `Chip`."""
     clock_mhz: float = 48
     """The clock to try first."""
-    bridge = Bridge(usb_id=None, baud=115_200)
+    bridge: Bridge = ADAPTER
     """The USB-to-serial bridge between the host and the `uart` resource."""
-    programmer: Programmer | None = None
+    programmer: Programmer | OwnTool | None = None
     """How `mark1 flash` loads the board. Without one, only `mark1 build` works."""
     leds: tuple[int, ...] = (0, 1, 2)
     """The numbers of the `led` resources that show alive, learning and mistake."""
+    led_driver = False
+    """Whether those are an UltraPlus's RGB0, RGB1 and RGB2, and need its current sources."""
     widest = Geometry()
     """The geometry to use where a design has work and leaves room for it. Its `words`,
     `queue_bits` and `ram_style` are ignored, since mark1 chooses those."""
@@ -41,13 +45,33 @@ class FpgaBoard:
     """Whether the store also uses the platform's `sdram` resource: 32 MB, 16 bits wide, on ECP5."""
     packed = False
     """Whether to spend logic on taking samples without their zero bytes, several to a frame."""
+    uart: tuple[str, str] | None = None
+    """The FPGA's receiving and sending pins, if they are not those of the `uart` resource."""
+    hint: str | None = None
+    """What its owner must wire or solder, which is said if the board does not answer."""
+    simulated: str | None = None
+    """For a stock board, what mark1's tests simulate: its "bitstream" or its "netlist"."""
 
     def platform(self) -> Any:
         """A new Amaranth platform, with a default clock and a `uart` resource.
 
-        The pins of a resource called `held_high`, if there is one, are driven high.
+        The pins of a resource called `held_high`, if there is one, are driven high. Those of one
+        called `pulled_up` become inputs, whose attributes should turn their pull-ups on.
         """
         raise Mark1Error(f"board {self.name} has no platform() method: add one")
+
+    def with_uart(self, rx: str, tx: str) -> Self:
+        """This board with a USB serial adapter, on the FPGA's receiving and sending pins."""
+        board = copy.copy(self)
+        board.uart, board.bridge = (rx, tx), ADAPTER
+        board.leave_out_shared_leds()
+        return board
+
+    def leave_out_shared_leds(self) -> None:
+        """Give up any LED on one of the UART's pins."""
+        from .platforms import free_leds
+
+        self.leds = free_leds(self)
 
     @property
     def file_name(self) -> str:

@@ -1,6 +1,6 @@
 """The USB-to-serial bridges on boards, and the baud rates that they can make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mark1.spec import Mark1Error
 
@@ -24,11 +24,25 @@ class Bridge:
         The fastest rate that it carries reliably.
     ftdi_base : int, optional
         The rate that an FTDI part divides down. Without it, any rate is taken to be possible.
+    products : tuple of str, optional
+        How its USB product string may begin. Many devices share an FTDI part's numbers, so
+        `--on board` leaves alone one that gives another name. By default any name will do.
     """
 
     usb_id: tuple[int, int] | None
     baud: int
     ftdi_base: int | None = None
+    products: tuple[str, ...] = ()
+
+    def named(self, *products: str) -> "Bridge":
+        return replace(self, products=products)
+
+    def matches(self, usb_id: tuple[int, int], product: str | None) -> bool:
+        """Whether a USB device may be this bridge. Its `product` is None if that is unknown."""
+        names = tuple(name.lower() for name in self.products)
+        return usb_id == self.usb_id and (
+            not (product and names) or product.lower().startswith(names)
+        )
 
     def baud_at(self, clock_hz: float, chosen: int | None = None) -> int:
         """The user's chosen rate, or else the fastest that both the bridge and the clock allow."""
@@ -63,5 +77,10 @@ class Bridge:
 
 FT2232H = Bridge((0x0403, 0x6010), baud=3_000_000, ftdi_base=12_000_000)
 FT231X = Bridge((0x0403, 0x6015), baud=3_000_000, ftdi_base=3_000_000)
+FT232H = Bridge((0x0403, 0x6014), baud=3_000_000, ftdi_base=12_000_000)
 BL702 = Bridge((0x0403, 0x6010), baud=1_000_000, ftdi_base=3_000_000)
 """A microcontroller that poses as an older two-port FTDI part."""
+ADAPTER = Bridge(usb_id=None, baud=115_200)
+"""A USB serial adapter of any make, at a rate that they all have."""
+FACTORY_NAMES = ("Dual RS232", "Single RS232")
+"""What an FTDI part is called if the maker of the device around it gives it no name."""

@@ -68,7 +68,7 @@ def build(
 
     folder = cached_folder(f"{BUILDS}/{board.file_name}-{digest}", fill)
     record = json.loads((folder / RECORD).read_text())
-    del record["usb_id"]
+    record = {field: value for field, value in record.items() if not field.startswith("usb_")}
     paths = {field: folder / record[field] for field in ("bitstream", "timing_log")}
     return replace(Build(**record | paths), cached=not made)
 
@@ -123,4 +123,4 @@ def _make(
             for need in planned.needs
         },
     )
-    return asdict(result) | {"usb_id": board.bridge.usb_id}
+    return asdict(result) | {"usb_id": board.bridge.usb_id, "usb_names": board.bridge.products}

@@ -10,6 +10,7 @@ from mark1.spec import Geometry
 
 from . import bridges, chips
 from .board import FpgaBoard
+from .own_tool import OwnTool
 from .programmer import Programmer
 
 
@@ -17,17 +18,21 @@ class IceBreaker(FpgaBoard):
     name = "icebreaker"
     chip = chips.UP5K
     clock_mhz = 48
-    bridge = bridges.FT2232H
+    bridge = bridges.FT2232H.named("iCEBreaker", "Dual RS232")
     # The FPGA's RAM can be loaded only after changing solder jumpers.
     programmer = Programmer("ice40_generic", loads_ram=False)
-    leds = (1, 3, 0)
+    leds = (0, 3, 2)
     store = True
+    simulated = "bitstream"
 
     def platform(self) -> Any:
+        from amaranth.build import Pins, Resource
         from amaranth_boards.icebreaker import ICEBreakerPlatform
 
         platform = ICEBreakerPlatform()
         platform.add_resources(platform.break_off_pmod)
+        # From v1.1a the green LED's pin also selects a PSRAM, which shares the flash's lines.
+        platform.add_resources([Resource("held_high", 0, Pins("37", dir="o"))])
         # The store releases these pins when it is idle, and the flash must not then be selected.
         flash = platform.resources["spi_flash_4x", 0] = deepcopy(platform.lookup("spi_flash_4x"))
         flash.attrs["PULLUP"] = 1
@@ -38,7 +43,8 @@ class Hx8kBreakout(FpgaBoard):
     name = "ice40-hx8k"
     chip = chips.HX8K
     clock_mhz = 66
-    bridge = bridges.FT2232H
+    bridge = bridges.FT2232H.named("Lattice FTUSB", "Dual RS232")
+    simulated = "netlist"
     programmer = Programmer(
         "ice40_generic",
         advice="Jumpers J6 and J7 connect the programmer either to the FPGA's RAM, "
@@ -53,10 +59,13 @@ class Hx8kBreakout(FpgaBoard):
 
 class _Ulx3s(FpgaBoard):
     clock_mhz = 85
-    bridge = bridges.FT231X
+    bridge = bridges.FT231X.named("ULX3S")
     store = sdram = packed = True
     programmer = Programmer(
-        "ulx3s", advice="Check that the cable is in US1, and that --board has the FPGA's size"
+        "ulx3s",
+        advice="Check that the cable is in US1, and that --board has the FPGA's size",
+        shares_port=True,
+        on_windows=OwnTool(ram="fujprog {bitstream}", flash="fujprog -j flash {bitstream}"),
     )
 
     def platform(self) -> Any:
@@ -68,8 +77,9 @@ class _Ulx3s(FpgaBoard):
         flash = Subsignal("cs", PinsN("R2", dir="o")), Subsignal("dq", Pins("W2 V2 Y2 W1"))
         platform.add_resources(
             [
-                # The ESP32's GPIO0 is on L2 up to v3.0, and on F1 from v3.1.6.
-                Resource("held_high", 0, Pins("L2 F1", dir="o"), gentle),
+                # The ESP32's GPIO0 is on L2 up to v3.0, and on F1 from v3.1.6. Up to v3.0 F1 is
+                # its enable, which other parts must be able to pull down.
+                Resource("pulled_up", 0, Pins("L2 F1", dir="i"), gentle),
                 Resource("spi_flash_4x", 0, *flash, gentle),
             ]
         )
@@ -84,6 +94,7 @@ class Ulx3s12F(_Ulx3s):
 class Ulx3s25F(_Ulx3s):
     name = "ulx3s-25f"
     chip = chips.ECP5_25F
+    simulated = "netlist"
 
 
 class Ulx3s45F(_Ulx3s):
@@ -104,7 +115,8 @@ class TangNano9K(FpgaBoard):
     name = "tang-nano-9k"
     chip = chips.GW1NR_9
     clock_mhz = 54
-    bridge = bridges.BL702
+    bridge = bridges.BL702.named("JTAG Debugger")
+    simulated = "netlist"
     # It boots from flash inside the FPGA, which openFPGALoader writes but cannot read.
     programmer = Programmer("tangnano9k", reads_flash=False)
     leds = (6, 7, 8)
@@ -123,7 +135,122 @@ class TangNano9K(FpgaBoard):
         return platform
 
 
+class TangNano20K(FpgaBoard):
+    name = "tang-nano-20k"
+    chip = chips.GW2AR_18
+    clock_mhz = 54
+    # A BL616, which poses as the same FTDI part. Its name depends on its firmware.
+    bridge = bridges.BL702.named("20K's FRIEND", "USB Debugger")
+    # openFPGALoader treats the Primer just as it does this board, whose name version 0.10 lacks.
+    programmer = Programmer(
+        "tangprimer20k",
+        advice="Check the cable. To save this board's flash, openFPGALoader must be 0.12 or later",
+    )
+
+    def platform(self) -> Any:
+        from .own_platforms import TangNano20kPlatform
+
+        return TangNano20kPlatform()
+
+
+class IceSugar(FpgaBoard):
+    name = "icesugar"
+    chip = chips.UP5K
+    bridge = bridges.Bridge((0x1D50, 0x602B), baud=115_200)
+    programmer = OwnTool(
+        flash="icesprog -w {bitstream}", backup="icesprog -r -o 0 -l {size} {backup}"
+    )
+    leds = (1, 2, 0)
+
+    def platform(self) -> Any:
+        from amaranth_boards.icesugar import ICESugarPlatform
+
+        return ICESugarPlatform()
+
+
+class Upduino3(FpgaBoard):
+    name = "upduino-3"
+    chip = chips.UP5K
+    bridge = bridges.FT232H.named("UPduino", "Single RS232")
+    programmer = Programmer("ice40_generic", loads_ram=False, cable="ft232", shares_port=True)
+    led_driver = True
+    hint = "Its jumper OSC (R16) must be soldered, to bring the 12 MHz clock to pin 20"
+
+    def platform(self) -> Any:
+        from amaranth.build import Attrs, Pins, Resource
+        from amaranth_boards.resources import LEDResources, UARTResource
+        from amaranth_boards.upduino_v3 import UpduinoV3Platform
+
+        platform = UpduinoV3Platform()
+        platform.default_clk = "clk12"
+        platform.add_resources(
+            [
+                *LEDResources(pins="39 40 41"),
+                # The UART borrows two of the flash's lines, so the flash must not be selected.
+                UARTResource(0, rx="15", tx="14", attrs=Attrs(PULLUP=1)),
+                Resource("held_high", 0, Pins("16", dir="o")),
+            ]
+        )
+        return platform
+
+
+class ColorlightV7(FpgaBoard):
+    name = "colorlight-5a-75b-v7"
+    chip = chips.ECP5_25F
+    clock_mhz = 62.5
+    programmer = Programmer(
+        "colorlight",
+        needs_cable=True,
+        advice="Check the JTAG wires and the board's 5 V. Its flash is write-protected as shipped, "
+        "which openFPGALoader's --unprotect-flash ends",
+    )
+    # Its one LED shares a pin with the UART. The other connectors are outputs only.
+    leds = ()
+    hint = "The adapter's TX goes to KEY+ on J19, and its RX to DATA_LED-"
+
+    def platform(self) -> Any:
+        from amaranth_boards.colorlight_5a75b_r7_0 import Colorlight_5A75B_R70Platform
+
+        return Colorlight_5A75B_R70Platform()
+
+
+class ColorlightV8(ColorlightV7):
+    name = "colorlight-5a-75b-v8"
+    uart = ("R7", "T6")
+
+
+class OrangeCrab(FpgaBoard):
+    name = "orangecrab"
+    chip = chips.ECP5_25F
+    clock_mhz = 84
+    programmer = OwnTool(
+        flash="dfu-util -d 1209:5af0 -a 0 -D {bitstream}",
+        first="Hold its button while you plug it in, to start its bootloader",
+    )
+    uart = ("N17", "M18")
+    hint = "The adapter's TX goes to the header's pin 0, and its RX to pin 1"
+
+    def platform(self) -> Any:
+        from amaranth.build import Attrs, Pins, Resource
+        from amaranth_boards.orangecrab_r0_2 import OrangeCrabR0_2_25FPlatform
+        from amaranth_boards.resources import LEDResources
+
+        platform, levels = OrangeCrabR0_2_25FPlatform(), Attrs(IO_TYPE="LVCMOS33")
+        platform.add_resources(
+            [
+                *LEDResources(pins="M3 J3 K4", invert=True, attrs=levels),
+                # This pin reloads the FPGA when it is low.
+                Resource("held_high", 0, Pins("V17", dir="o"), levels),
+            ]
+        )
+        return platform
+
+
 BOARDS: dict[str, FpgaBoard] = {
     board.name: board()
-    for board in (IceBreaker, Ulx3s12F, Ulx3s25F, Ulx3s45F, Ulx3s85F, Hx8kBreakout, TangNano9K)
+    for board in (
+        *(IceBreaker, IceSugar, Upduino3, Hx8kBreakout),
+        *(Ulx3s12F, Ulx3s25F, Ulx3s45F, Ulx3s85F, ColorlightV7, ColorlightV8, OrangeCrab),
+        *(TangNano9K, TangNano20K),
+    )
 }

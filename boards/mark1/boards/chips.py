@@ -1,6 +1,7 @@
 """What each FPGA has, as the open tools count it."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from mark1.spec.errors import choose
@@ -49,3 +50,25 @@ ECP5_25F = Chip("LFE5U-25F", Family.ECP5, cells=24288, block_rams=56)
 ECP5_45F = Chip("LFE5U-45F", Family.ECP5, cells=43848, block_rams=108)
 ECP5_85F = Chip("LFE5U-85F", Family.ECP5, cells=83640, block_rams=208)
 GW1NR_9 = Chip("GW1NR-9", Family.GOWIN, cells=8640, block_rams=26)
+GW2AR_18 = Chip("GW2AR-18", Family.GOWIN, cells=20736, block_rams=46)
+
+_PARTS = {
+    "iCE40UP5K": UP5K,
+    "iCE40(HX|LP)8K": HX8K,
+    "iCE40(HX|LP)4K": Chip("iCE40HX4K", Family.ICE40, cells=3520, block_rams=20),
+    "iCE40(HX|LP)1K": Chip("iCE40HX1K", Family.ICE40, cells=1280, block_rams=16),
+    "LFE5U-12F": ECP5_12F,
+    "LFE5U(M|M5G)?-25F": ECP5_25F,
+    "LFE5U(M|M5G)?-45F": ECP5_45F,
+    "LFE5U(M|M5G)?-85F": ECP5_85F,
+    "GW1NR?-[LU]V1[A-Z].*": Chip("GW1N-1", Family.GOWIN, cells=1152, block_rams=4),
+    "GW1NR?-[LU]V4[A-Z].*": Chip("GW1N-4", Family.GOWIN, cells=4608, block_rams=10),
+    "GW1NR?-[LU]V9[A-Z].*": GW1NR_9,
+    "GW2AR?-LV18[A-Z].*": GW2AR_18,
+}
+
+
+def chip_of(part: str) -> Chip | None:
+    """The chip with the resources of the part that an Amaranth platform names, if there is one."""
+    chip = next((chip for name, chip in _PARTS.items() if re.fullmatch(name, part)), None)
+    return chip and replace(chip, name=part)

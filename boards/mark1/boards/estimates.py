@@ -6,7 +6,9 @@ from mark1.spec import Design, Geometry, Layout, Mark1Error
 from mark1.spec.packets import sample_bytes
 
 from .board import FpgaBoard
+from .catalog import BOARDS
 from .fitting import Need
+from .pll import fastest_pll
 
 DOUBT = 1.2
 """A design is still synthesised if its rough count of logic is up to this multiple of the room."""
@@ -77,6 +79,15 @@ class Estimate:
     def uart_rate(self) -> float:
         """Samples a second that the UART can carry, before framing and with every byte sent."""
         return self.baud / UART_BITS_PER_BYTE / sample_bytes(self.design)
+
+
+def refuse_if_unbuildable(board: FpgaBoard) -> None:
+    """Refuse a board that `build` would, whatever the design."""
+    # The tests vouch for the stock boards, which spares them the time to import Amaranth.
+    if board not in BOARDS.values():
+        from .platforms import oscillator_mhz
+
+        fastest_pll(board.chip.family, oscillator_mhz(board), board.clock_mhz)
 
 
 def estimate(design: Design, board: FpgaBoard, *, baud: int | None = None) -> Estimate:

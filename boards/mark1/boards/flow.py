@@ -8,6 +8,7 @@ from typing import Any
 
 from . import toolchain
 from .board import FpgaBoard
+from .platforms import wired_platform
 from .pll import Pll
 from .top import Top
 from .vendor import VENDORS
@@ -61,14 +62,16 @@ class Flow:
         self.pll = pll
         self._vendor = VENDORS[board.chip.family]
         # With no source locations, the plan changes only when the logic does.
-        self._plan = board.platform().prepare(
+        self._plan = wired_platform(board).prepare(
             Top(device, board, pll),
             emit_src=False,
             verbose=True,
             script_after_read="\n".join([*AFTER_READ, *self._vendor.after_read]),
             **self._vendor.overrides(store=board.store),
         )
-        synthesise, route, self._pack = json.loads(self._plan.files["build_top.json"])["commands"]
+        commands = json.loads(self._plan.files["build_top.json"])["commands"]
+        # Any further command only wraps the bitstream for a bootloader, which takes it bare too.
+        synthesise, route, self._pack, *_ = commands
         self._synthesise = _without_option(synthesise, "-l")
         self._route = self._vendor.route_command(_without_option(route, "--log"))
         self._route += ["--router", "router2"] * crowded
@@ -86,6 +89,7 @@ class Flow:
     def synthesise(self, folder: Path) -> None:
         self.write_sources(folder)
         toolchain.run(self._synthesise, self.synthesis_log(folder))
+        self._vendor.mend_netlist(folder)
 
     def route(self, folder: Path, seed: int) -> Routing:
         """Place and route. Only a result that meets the clock is kept for `pack`."""

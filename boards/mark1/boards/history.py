@@ -7,14 +7,13 @@ from typing import Any
 
 from mark1.spec import STOCK_NAMES, Design, Mark1Error, cache_root, read_design, stock_design
 
+from .bridges import FACTORY_NAMES, Bridge
 from .catalog import BOARDS
 
 BUILDS = "builds"
 RECORD = "build.json"
 DESIGN = "design.toml"
 
-USB_IDS = tuple(sorted({board.bridge.usb_id for board in BOARDS.values() if board.bridge.usb_id}))
-"""The (vendor, product) of the stock boards' USB bridges."""
 BAUDS = tuple(sorted({board.bridge.baud for board in BOARDS.values()}, reverse=True))
 
 
@@ -46,6 +45,21 @@ def known_bauds() -> tuple[int, ...]:
     return tuple(dict.fromkeys([*_recorded("baud"), *BAUDS]))
 
 
+def known_bridges() -> list[Bridge]:
+    """What `--on board` looks for. A factory name counts once such a board has been built for."""
+    stock = [
+        board.bridge.named(*(name for name in board.bridge.products if name not in FACTORY_NAMES))
+        for board in BOARDS.values()
+        if board.bridge.usb_id
+    ]
+    built = []
+    for record in (json.loads(record.read_text()) for record in _records()):
+        usb_id = record["usb_id"] and tuple(record["usb_id"])
+        # A record from mark1 0.1 has no names, and must not stand for every FTDI device.
+        if usb_id and ("usb_names" in record or all(usb_id != b.usb_id for b in stock)):
+            built.append(Bridge(usb_id, record["baud"]).named(*record.get("usb_names", ())))
+    return list(dict.fromkeys([*stock, *built]))
+
+
 def known_usb_ids() -> tuple[tuple[int, int], ...]:
-    built = [(usb_id[0], usb_id[1]) for usb_id in _recorded("usb_id") if usb_id]
-    return tuple(dict.fromkeys([*USB_IDS, *built]))
+    return tuple(dict.fromkeys(bridge.usb_id for bridge in known_bridges() if bridge.usb_id))

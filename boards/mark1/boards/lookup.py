@@ -8,32 +8,35 @@ from types import UnionType
 
 from mark1.spec import Geometry, Mark1Error
 
+from . import found_boards
 from .board import FpgaBoard
 from .bridges import Bridge
 from .catalog import BOARDS
 from .chips import Chip
+from .own_tool import OwnTool
 from .programmer import Programmer
 
 _ATTRIBUTES: dict[str, tuple[type | UnionType, str]] = {
     "chip": (Chip, "one from mark1.boards.chips"),
     "clock_mhz": (int | float, "a number"),
     "bridge": (Bridge, "a mark1.boards.Bridge"),
-    "programmer": (Programmer | None, "a mark1.boards.Programmer"),
+    "programmer": (Programmer | OwnTool | None, "a mark1.boards.Programmer or OwnTool"),
     "leds": (Sequence, "a tuple of numbers"),
     "widest": (Geometry, "a mark1.spec.Geometry"),
 }
 
 
 def find_board(name: str) -> FpgaBoard:
-    """A stock board by its name, or a user's own as `module:Class`."""
+    """A stock board by its name, one of amaranth-boards by its module's, or `module:Class`."""
     if name.lower() in BOARDS:
         return BOARDS[name.lower()]
     module_name, _, class_name = name.rpartition(":")
     if not module_name:
-        raise Mark1Error(
-            f"there is no board {name!r}: choose {', '.join(BOARDS)}, "
-            "or give a class of your own as module:Class"
-        )
+        return _by_module(name)
+    if module_name in found_boards.modules():
+        for platform in found_boards.platforms_in(module_name).values():
+            if platform.__name__ == class_name:
+                return found_boards.board_from(name, platform)
     # A console script, unlike `python -m`, does not look in the current folder.
     sys.path.append(str(Path.cwd()))
     try:
@@ -45,8 +48,13 @@ def find_board(name: str) -> FpgaBoard:
         ) from error
     finally:
         sys.path.remove(str(Path.cwd()))
+    if found_boards.is_platform(kind):
+        return found_boards.board_from(name, kind)
     if not isinstance(kind, type) or not issubclass(kind, FpgaBoard):
-        raise Mark1Error(f"{name} is not a board: make it a subclass of mark1.boards.FpgaBoard")
+        raise Mark1Error(
+            f"{name} is not a board: make it a subclass of mark1.boards.FpgaBoard, or of one of "
+            "Amaranth's platforms"
+        )
     board = kind()
     # Commands that mark1 suggests must name the board in a way that finds it again.
     board.name = name
@@ -54,3 +62,19 @@ def find_board(name: str) -> FpgaBoard:
         if not isinstance(getattr(board, attribute, None), wanted):
             raise Mark1Error(f"board {name} has no valid {attribute}: set it to {remedy}")
     return board
+
+
+def _by_module(name: str) -> FpgaBoard:
+    modules = {module.lower(): module for module in found_boards.modules()}
+    choices = [stock for stock in BOARDS if stock.startswith(f"{name.lower()}-")]
+    if module_name := modules.get(name.lower().replace("-", "_")):
+        platforms = found_boards.platforms_in(module_name)
+        if len(platforms) == 1:
+            return found_boards.board_from(*platforms.popitem())
+        choices = choices or list(platforms)
+    if choices:
+        raise Mark1Error(f"{name} may be several boards: choose {', '.join(choices)}")
+    raise Mark1Error(
+        f"there is no board {name!r}: choose {', '.join(BOARDS)}, another from `mark1 boards`, "
+        "or give a class of your own as module:Class"
+    )

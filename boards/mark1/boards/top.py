@@ -33,6 +33,8 @@ class Top(Elaboratable):
 
         self._add_leds(m, platform, cycles)
         _drive_if_present(m, platform, "held_high", 0, -1)
+        if ("pulled_up", 0) in platform.resources:
+            m.submodules.pulled_up = io.Buffer("i", platform.request("pulled_up", 0, dir="-"))
         if self._board.store:
             self._add_flash(m, platform.request("spi_flash_4x", 0, dir="-"))
         if self._board.sdram:
@@ -59,7 +61,12 @@ class Top(Elaboratable):
         m.d.power_on += [before.eq(cycles[-4]), seen.eq(seen | pulses)]
         with m.If(before != cycles[-4]):
             m.d.power_on += [shown.eq(seen), seen.eq(pulses)]
-        for number, light in zip(self._board.leds, (cycles[-1], *shown), strict=False):
+        lights = dict(zip(self._board.leds, (cycles[-1], *shown), strict=False))
+        if self._board.led_driver and lights:
+            pads = [platform.request("led", number, dir="-") for number in lights]
+            self._vendor.add_led_driver(m, pads, list(lights.values()))
+            return
+        for number, light in lights.items():
             _drive_if_present(m, platform, "led", number, light)
 
     def _add_clock(self, m: Module, platform: Any) -> Any:
