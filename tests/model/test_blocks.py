@@ -19,7 +19,8 @@ def one_at_a_time(design, settings, weights, pictures, labels):
         steps = rules.steps(design, settings, excess, label) if labelled else {}
         for unit, step in steps.items():
             weights[:, unit] = np.clip(weights[:, unit] + step * inputs, *design.weight_range)
-        answers.append((*rules.read_out(design, excess), bool(steps)))
+        (answer,), (lead,) = rules.read_out(design, np.array([excess], object))
+        answers.append((answer, lead, bool(steps)))
     return answers, weights.tolist()
 
 

@@ -5,14 +5,18 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from mark1.model import GoldenModel
-from mark1.model.rules import read_out, steps
+from mark1.model import GoldenModel, rules
+from mark1.model.rules import steps
 from mark1.spec import NO_CLASS, Activation, Curve, Readout, Rule, Settings
 from mark1.spec.classic import adaline, single_layer
 
 THREE = replace(single_layer(2, 3), rules=tuple(Rule))
 ONE = replace(THREE, r_units=1)
 REGRESSION = replace(adaline(2), output=Activation(Curve.IDENTITY))
+
+
+def read_out(design, excess):
+    return tuple(field.item() for field in rules.read_out(design, np.array([excess])))
 
 
 def test_the_largest_readout_gives_a_tie_to_the_lowest_class():

@@ -88,32 +88,35 @@ class GoldenModel:
         design, count = self.design, len(pictures)
         check_samples(design, pictures, labels)
         labels = np.full(count, NO_CLASS) if labels is None else labels
-        each_label = iter(labels.tolist())
-        results: list[tuple[int, int, int]] = []
+        excess = np.empty((count, design.r_units), np.int64)
+        steps = np.zeros(count, np.int64)
+        done = 0
         for block in self._a_value_blocks(pictures):
             # Scoring a block at once pays only while few R-units need scoring again.
-            recent_steps = sum(steps for _, _, steps in results[-len(block) :])
+            recent_steps = sum(steps[max(0, done - len(block)) : done].tolist())
             for inputs in self._r_units.inputs(block, together=recent_steps <= len(block)):
-                results += self._answer(inputs, each_label, learning)
-        classes, leads, steps = np.array(results, np.int64).reshape(count, 3).T.copy()
+                own = slice(done, done := done + len(inputs.values))
+                excess[own] = self._r_units.excess(inputs)
+                if learning:
+                    self._correct_in_turn(inputs, labels[own], excess[own], steps[own])
+        classes, leads = rules.read_out(design, excess, self._settings.reject)
         self._samples += count
         self._corrections += int(np.count_nonzero(steps))
         if not design.regression:
             self._mistakes += int(((labels != NO_CLASS) & (classes != labels)).sum())
         return Answers(classes, leads, steps > 0)
 
-    def _answer(
-        self, inputs: Inputs, labels: Iterator[int], learning: bool
-    ) -> Iterator[tuple[int, int, int]]:
-        """Each sample's class and lead, and how many R-units it corrected."""
+    def _correct_in_turn(
+        self, inputs: Inputs, labels: Vector, excess: Vector, counts: Vector
+    ) -> None:
+        """Keep the later samples' `excess` up to date, and count the R-units that each corrects."""
         design, r_units = self.design, self._r_units
-        scored = r_units.excess(inputs)
-        for sample, label in zip(range(len(scored)), labels, strict=False):
-            excess, steps = scored[sample].tolist(), {}
-            if learning and (design.regression or label != NO_CLASS):
-                steps = rules.steps(design, self._settings, excess, label)
+        for sample, label in enumerate(labels.tolist()):
+            if label == NO_CLASS and not design.regression:
+                continue
+            steps = rules.steps(design, self._settings, excess[sample].tolist(), label)
             for r_unit, step in steps.items():
+                counts[sample] += 1
                 r_units.correct(r_unit, step, inputs, sample)
-                if (later := sample + 1) < len(scored):
-                    scored[later:, r_unit] = r_units.unit_excess(r_unit, inputs.values[later:])
-            yield *rules.read_out(design, excess, self._settings.reject), len(steps)
+                if (later := sample + 1) < len(labels):
+                    excess[later:, r_unit] = r_units.unit_excess(r_unit, inputs.values[later:])

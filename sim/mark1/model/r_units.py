@@ -35,6 +35,7 @@ class RUnits:
     def __init__(self, design: Design) -> None:
         self._type, self._threshold = _exact_type(design), design.r_threshold
         self._range, self._binary = design.weight_range, design.activation.bits == 1
+        self._bounds = tuple(map(self._type, self._range))
         self._suits_blocks = design.a_units <= _MOST_DENSE_UNITS and self._type is not np.int64
         self.weights: NDArray[Any] = np.zeros((design.r_units, design.a_units), self._type)
         self.biases = np.zeros(design.r_units, np.int64)
@@ -71,6 +72,7 @@ class RUnits:
         # Any larger step saturates just the same, but its products might overflow.
         step = max(low - high, min(step, high - low))
         weights = self.weights[r_unit]
-        changed = weights[inputs.units] + step * inputs.values[sample]
-        weights[inputs.units] = changed.clip(self._type(low), self._type(high), out=changed)
+        changed = step * inputs.values[sample]
+        changed += weights[inputs.units]
+        weights[inputs.units] = changed.clip(*self._bounds, out=changed)
         self.biases[r_unit] = max(low, min(int(self.biases[r_unit]) + step, high))

@@ -8,17 +8,23 @@ from typing import assert_never
 import numpy as np
 
 from mark1.spec import NO_CLASS, Curve, Design, Readout, Rule, Settings
+from mark1.spec.arrays import Vector
 
 from .curves import r_unit_output
 
 
-def read_out(design: Design, excess: list[int], reject: int = 0) -> tuple[int, int]:
-    """The class and its lead. One that is nearer to 0 than `reject` gives no answer."""
+def read_out(design: Design, excess: Vector, reject: int = 0) -> tuple[Vector, Vector]:
+    """Each sample's class and lead, from (samples, r_units).
+
+    A lead that is nearer to 0 than `reject` gives no answer.
+    """
     if design.r_units == 1:
-        return int(excess[0] > 0) if abs(excess[0]) >= reject else NO_CLASS, excess[0]
-    second, best = sorted(excess)[-2:]
-    answered = design.readout is Readout.LARGEST or best > 0 >= second
-    return excess.index(best) if answered and best - second >= reject else NO_CLASS, best - second
+        leads = excess[:, 0]
+        return np.where(abs(leads) >= reject, leads > 0, NO_CLASS), leads
+    second, best = np.sort(excess).T[-2:]
+    answered = (design.readout is Readout.LARGEST) | ((best > 0) & (second <= 0))
+    leads = best - second
+    return np.where(answered & (leads >= reject), excess.argmax(1), NO_CLASS), leads
 
 
 def steps(design: Design, settings: Settings, excess: list[int], label: int) -> dict[int, int]:
@@ -26,13 +32,14 @@ def steps(design: Design, settings: Settings, excess: list[int], label: int) -> 
     step, margin = settings.step, settings.margin
     # A single R-unit stands for class 1 against class 0.
     single = design.r_units == 1
+    if settings.rule is Rule.WINNER and not single:
+        others = excess[:label] + excess[label + 1 :]
+        if excess[label] - max(others) > margin:
+            return {}
+        rival = others.index(max(others))
+        return {label: step, rival + (rival >= label): -step}
     desired = [1 if label == unit + single else -1 for unit in range(design.r_units)]
     match settings.rule:
-        case Rule.WINNER if not single:
-            others = excess[:label] + excess[label + 1 :]
-            rival = others.index(max(others))
-            rival += rival >= label
-            return {label: step, rival: -step} if excess[label] - excess[rival] <= margin else {}
         case Rule.WINNER | Rule.ROSENBLATT:
             return {unit: d * step for unit, d in enumerate(desired) if d * excess[unit] <= margin}
         case Rule.HEBB:
