@@ -27,22 +27,24 @@ class Difference:
 
 
 def first_difference(
-    learner: Learner, trials: Sequence[Trial], meter: Meter | None = None
+    learner: Learner, trials: Sequence[Trial], meter: Meter | None = None, *, restore: bool = True
 ) -> Difference | None:
     """Compare answers, leads, corrections, weights, counters and outputs.
 
-    The learner gets its own weights back afterwards, since a board may be in use.
+    With `restore`, the learner gets its own weights back afterwards, as a board in use must.
     """
     meter = meter or Meter()
     meter.stage("checking", 0, sum(map(len, trials)))
-    kept, done, difference = learner.read_weights(), 0, None
+    kept = learner.read_weights() if restore else None
+    done, difference = 0, None
     for trial in trials:
         if found := _compare(learner, trial):
             difference = Difference(done + found[0], trial.purpose, found[1])
             break
         done += len(trial)
         meter.advance(len(trial))
-    learner.write_weights(kept)
+    if kept is not None:
+        learner.write_weights(kept)
     return difference
 
 

@@ -16,7 +16,8 @@ from mark1.spec.arrays import Pictures, Vector, Weights
 TRIAL_SAMPLES = 64
 """The weights are compared at least this often."""
 _SATURATING_SAMPLES = 4
-_SATURATING_TRIES = 200
+_SATURATING_DRAWS = 10
+_SATURATING_ROUNDS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,20 +121,27 @@ class _Maker:
         bounds = [1] if rule is Rule.HEBB and design.r_units > 1 else [0, 1]
         wanted = set(product(bounds, ("weight", "bias")))
         settings = Settings(rule=rule, step=3, margin=design.max_margin)
-        for _ in range(_SATURATING_TRIES):
+
+        def draw() -> Trial:
             weights = self._random.choice([low, low + 1, high - 1, high], self._shape)
             weights[-1] = self._random.choice([low + 1, high - 1], design.r_units)
             count = int(self._random.integers(1, _SATURATING_SAMPLES, endpoint=True))
-            trial = self._trial(f"rule {rule} at the weights' bounds", weights, settings, count)
-            reached = {
+            return self._trial(f"rule {rule} at the weights' bounds", weights, settings, count)
+
+        def reached(trial: Trial) -> set[tuple[int, str]]:
+            return wanted & {
                 (bound, kind)
                 for bound, where in enumerate(trial.saturated)
                 for kind, rows in (("weight", where[:-1]), ("bias", where[-1]))
                 if rows.any()
             }
-            if reached & wanted:
+
+        for _ in range(_SATURATING_ROUNDS):
+            # Moving a trial's weights takes the gateware far longer than drawing several.
+            trial = max((draw() for _ in range(_SATURATING_DRAWS)), key=lambda t: len(reached(t)))
+            if found := reached(trial):
                 yield trial
-                wanted -= reached
+                wanted -= found
             if not wanted:
                 return
 

@@ -79,7 +79,7 @@ def check(
         raise Mark1Error(f"this check has samples 1 to {covered.samples}: choose among those")
 
     learner = back_end.open(design, waves)
-    difference = first_difference(learner, trials, meter)
+    difference = first_difference(learner, trials, meter, restore=back_end.is_device)
     if waves is not None and back_end.simulator is not None:
         wave_samples = wave_samples or _telling_samples(trials, difference)
         _record(learner, back_end.simulator, trials, wave_samples)
