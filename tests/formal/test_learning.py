@@ -131,11 +131,12 @@ def test_no_bank_starts_a_picture_before_all_have_ended_the_last(tmp_path):
     p.for_cycles(tmp_path, 24)
 
 
-def test_operating_mode_never_writes_a_weight(tmp_path):
+@pytest.mark.parametrize("ahead", [False, True], ids=["plain", "scoring ahead"])
+def test_operating_mode_never_writes_a_weight(ahead, tmp_path):
     """Whatever the stages before the R-units give, while the bus reads anything and sets MODE."""
     p = Proof()
     front = ("unpacker", "viewer", "a_units", "queue_0")
-    core = p.add(Core(BINARY, weights=[[0, 0]] * 3), without=front)
+    core = p.add(Core(BINARY, Geometry(score_ahead=ahead), weights=[[0, 0]] * 3), without=front)
     ports, bus, mode = core.ports, core.ports.bus, core["registers_mode"]
     p.assume(*p.holds_its_item(bus.valid, bus.ready, Cat(bus.write, bus.address)))
     p.assume(bus.address == Register.MODE, when=bus.write)
@@ -147,8 +148,8 @@ def test_operating_mode_never_writes_a_weight(tmp_path):
     # What induction needs to know: the mode changes only while the R-units are held.
     hold, held = core["registers_weight_port_hold"], core["registers_weight_port_held"]
     p.show(core.is_in("r_units_") & (held == core.is_in("r_units_", "Held")))
-    p.show(core["r_units_correcting"] == core.is_in("r_units_", "Correct"))
-    p.show(mode, when=core["r_units_correcting"])
+    p.show(core.is_in("r_units_", "Correct"), when=core["r_units_correcting"])
+    p.show(mode, when=core.is_in("r_units_", "Correct", *["Rewind to correct"] * ahead))
     serving = core.is_in("registers_", "Decode", "Wait for a gap", "Visit", "Answer")
     p.show(core.is_in("registers_", "Idle") | serving & bus.valid)
     p.show(core.is_in("registers_", "Answer"), when=bus.ready)
@@ -162,4 +163,4 @@ def test_operating_mode_never_writes_a_weight(tmp_path):
     p.hint(core["r_units_headers_valid"] == ~bus.valid)
     p.cover(written)
     p.cover(ports.status.mistake & ~mode)
-    p.by_induction(tmp_path, depth=8, cover_depth=40)
+    p.by_induction(tmp_path, depth=8, cover_depth=55 if ahead else 40)
