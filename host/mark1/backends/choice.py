@@ -1,8 +1,7 @@
 """The choice of back end. None ever stands in for another."""
 
 import shlex
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -19,6 +18,7 @@ from mark1.spec import (
     stock_design,
 )
 
+from .finding import connect
 from .learner import Learner, ignore
 
 if TYPE_CHECKING:
@@ -26,14 +26,6 @@ if TYPE_CHECKING:
     from mark1.sim import VirtualBoard, VirtualFlash
 
 Announce = Callable[[str], object]
-
-
-class SeveralBoards(Mark1Error):
-    """More than one board answers, on these `ports`."""
-
-    def __init__(self, ports: Sequence[str]) -> None:
-        self.ports = ports
-        super().__init__(f"several boards answer, on {', '.join(ports)}: choose one with --on PORT")
 
 
 class BackEnd:
@@ -71,7 +63,7 @@ class BackEnd:
 
             check_platform()
         elif self.is_device:
-            self.on, self._link = _connect(on, baud)
+            self.on, self._link = connect(on, baud, self.board, announce)
 
     def __enter__(self) -> Self:
         return self
@@ -201,45 +193,3 @@ def _design_options(design: Design) -> list[str]:
         lambda folder: (folder / "design.toml").write_text(design_to_toml(design), "utf-8"),
     )
     return ["--design", str(folder / "design.toml")]
-
-
-def _connect(on: str, baud: int | None) -> tuple[str, "Link"]:
-    from mark1.driver import LinkError, find_ports, open_serial
-
-    if on.lower() in boards.BOARDS:
-        raise LinkError(
-            f"{on} is a kind of board, not a port: use --on board for one that is plugged in, "
-            f"or --board {on} to simulate it"
-        )
-    bauds = (baud,) if baud else boards.known_bauds()
-    if on != "board":
-        try:
-            return on, open_serial(on, bauds)
-        except LinkError as error:
-            if on.isalpha():
-                error.add_note("Besides a serial port, --on takes sim, model or board.")
-            raise
-    ports = find_ports(boards.known_usb_ids())
-    if not ports:
-        raise LinkError(
-            "no supported board is plugged in: check its USB cable, name its port with --on PORT, "
-            "or simulate it with --on sim"
-        )
-
-    def probe(port: str) -> "Link | LinkError":
-        try:
-            return open_serial(port, bauds)
-        except LinkError as error:
-            return error
-
-    # All at once, since each silent port takes seconds.
-    with ThreadPoolExecutor(len(ports)) as pool:
-        results = dict(zip(ports, pool.map(probe, ports), strict=True))
-    links = {port: link for port, link in results.items() if not isinstance(link, LinkError)}
-    if not links:
-        raise LinkError("\n".join(map(str, results.values())))
-    if len(links) == 1:
-        return links.popitem()
-    for link in links.values():
-        link.close()
-    raise SeveralBoards(list(links))

@@ -33,8 +33,10 @@ def _with_encoder(args: argparse.Namespace) -> "Estimate":
     from mark1.export.plans import plan_export
     from mark1.spec import Mark1Error
 
-    if args.baud is not None:
-        raise Mark1Error("--encoder counts an exported core, which has no UART: leave out --baud")
+    if args.baud is not None or args.uart:
+        raise Mark1Error(
+            "--encoder counts an exported core, which has no UART: leave out --baud and --uart"
+        )
     fit = plan_export(
         args.design, wiring_seed=args.wiring_seed, board=args.board, encoder=args.encoder
     ).fit

@@ -1,24 +1,38 @@
-"""`mark1 flash`: build a bitstream and put it on the connected board."""
+"""`mark1 flash`: build a bitstream, put it on the connected board, and prove that it runs."""
 
 import argparse
+import shlex
+from dataclasses import asdict
+from typing import TYPE_CHECKING
 
-from .target import add_target, build_fields, describe_build, read_target
+from .target import add_cable, add_target, build_fields, describe_build, read_target
 from .terminal import print_json, say
+
+if TYPE_CHECKING:
+    from mark1.boards import Flashed, FpgaBoard
+    from mark1.check.proof import Proof
+
+NOT_LOADED = 3
+"""The exit status when the user has still to run the board's own programmer."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_target(parser)
-    parser.add_argument(
-        "--permanent", action="store_true", help="write the flash, so that it outlasts a power cut"
-    )
-    parser.add_argument(
-        "--no-backup", action="store_true", help="do not first save what the flash holds"
-    )
+    add = parser.add_argument
+    add("--permanent", action="store_true", help="write the flash, so that it outlasts a power cut")
+    add("--no-backup", action="store_true", help="do not first save what the flash holds")
+    add_cable(parser)
+    add("--on", metavar="PORT", help="the serial port to check it on (default: find the board's)")
+    add("--no-check", action="store_true", help="do not ask the loaded design to answer")
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> int:
     from mark1.boards import flash
+    from mark1.check.proof import prove
+    from mark1.spec import Mark1Error
 
+    if args.on in ("sim", "model"):
+        raise Mark1Error("flash loads a real board: give --on its serial port, or leave it out")
     design, board = read_target(args)
     done = flash(
         design,
@@ -26,12 +40,51 @@ def run(args: argparse.Namespace) -> None:
         permanent=args.permanent,
         backup=not args.no_backup,
         baud=args.baud,
+        cable=args.cable,
         announce=say,
     )
+    on = args.on or ("board" if board.bridge.usb_id else None)
+    proof = None
+    if on and not done.steps and not args.no_check:
+        proof = prove(design, board, on, done.build.baud, say)
     if args.json:
         loaded = {"permanent": done.permanent, "backup": done.backup and str(done.backup)}
-        print_json(build_fields(design, board, done.build) | loaded)
-        return
-    print(describe_build(design, board, done.build))
+        outcome = {"loaded": not done.steps, "steps": done.steps, "proof": proof and asdict(proof)}
+        print_json(build_fields(design, board, done.build) | loaded | outcome)
+    else:
+        print(describe_build(design, board, done.build))
+        print(_steps(done, board, on) if done.steps else _loaded(done, board, on, proof))
+    return NOT_LOADED if done.steps else 0
+
+
+def _doctor(board: "FpgaBoard", on: str | None) -> str:
+    port = [] if on == "board" else ["--on", on or "PORT"]
+    return shlex.join(["mark1", "doctor", "--board", board.name, *port])
+
+
+def _steps(done: "Flashed", board: "FpgaBoard", on: str | None) -> str:
+    from mark1.boards import OwnTool
+
+    first = board.programmer.first if isinstance(board.programmer, OwnTool) else None
+    lines = ["It is not loaded yet, since this board has a programmer of its own."]
+    lines += [f"{first}, then run:" if first else "Run:", *(f"  {step}" for step in done.steps)]
+    if done.permanent and not done.backup:
+        lines += ["That overwrites the design in the flash, of which no copy is kept."]
+    lines += [f"{board.hint}."] if board.hint else []
+    return "\n".join([*lines, f"Then check it with `{_doctor(board, on)}`."])
+
+
+def _loaded(done: "Flashed", board: "FpgaBoard", on: str | None, proof: "Proof | None") -> str:
     where = "the board's flash" if done.permanent else "the FPGA's RAM, until the power goes off"
-    print(f"It is in {where}. Train it with `mark1 train DATA --on board`.")
+    lines = [f"It is in {where}."]
+    if proof:
+        lines += [
+            f"It answers on {proof.port} with fingerprint {proof.fingerprint}, and equals the "
+            f"golden model on {proof.samples} samples."
+        ]
+    else:
+        lines += [f"It has not been asked to answer: `{_doctor(board, on)}` does that."]
+        lines += [f"{board.hint}."] if board.hint else []
+    return "\n".join(
+        [*lines, f"Train it with `mark1 train DATA --on {shlex.quote(on or 'PORT')}`."]
+    )

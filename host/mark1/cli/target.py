@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 
 def add_target(parser: argparse.ArgumentParser) -> None:
-    from mark1.boards import BOARDS
-
-    parser.add_argument("--board", required=True, help=f"{', '.join(BOARDS)}, or module:Class")
+    parser.add_argument(
+        "--board", required=True, help="one that `mark1 boards` lists, or module:Class"
+    )
     options.add_design(parser, "the most accurate randomly wired MNIST design that fits")
     parser.add_argument(
         "--baud",
@@ -22,14 +22,37 @@ def add_target(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="the UART's baud rate (default: the fastest that the board carries reliably)",
     )
+    parser.add_argument(
+        "--uart",
+        type=_two_pins,
+        metavar="RX,TX",
+        help="the FPGA's receiving and sending pins, where a USB serial adapter is connected",
+    )
     options.add_json(parser)
+
+
+def add_cable(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cable", metavar="NAME", help="a JTAG cable, from `openFPGALoader --list-cables`"
+    )
+
+
+def _two_pins(text: str) -> list[str]:
+    pins = [pin.strip() for pin in text.split(",")]
+    if len(pins) != 2 or not all(pins):
+        raise argparse.ArgumentTypeError(f"give two pins, such as 4,6 or N17,M18, not {text!r}")
+    return pins
 
 
 def read_target(args: argparse.Namespace) -> tuple["Design", "FpgaBoard"]:
     from mark1.boards import find_board
+    from mark1.boards.estimates import refuse_if_unbuildable
     from mark1.models.design_lookup import load_design
 
     board = find_board(args.board)
+    if args.uart:
+        board = board.with_uart(*args.uart)
+    refuse_if_unbuildable(board)
     return load_design(args.design or board.default_design().name, args.wiring_seed), board
 
 

@@ -4,8 +4,9 @@ from .board import Board, DesignMismatch
 from .errors import LinkError, StoreError
 from .link import ByteStream, Link
 from .sdram import Sdram
-from .serial_port import find_ports, open_serial
+from .serial_port import open_serial
 from .store import StaleStore, Store
+from .usb_ports import UsbPort, usb_ports
 
 __all__ = [
     "Board",
@@ -17,6 +18,7 @@ __all__ = [
     "StaleStore",
     "Store",
     "StoreError",
-    "find_ports",
+    "UsbPort",
     "open_serial",
+    "usb_ports",
 ]

@@ -1,21 +1,21 @@
-"""Serial ports as byte streams, and finding the one that a board is on."""
+"""Serial ports as byte streams."""
 
 import errno
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import serial
-from serial.tools import list_ports
 
 from .errors import LinkError, Noise, Silence
 from .link import PATIENCE, Link
+from .usb_ports import usb_ports
 
 _REPLY_SECONDS = 0.1
 """Far more than a USB bridge holds a short reply back, which is 16 ms on FTDI's."""
 _BITS_A_BYTE = 10
 _OS_BUFFER_BYTES = 4096
-_FT2232H = (0x0403, 0x6010)
+_FT232H = (0x0403, 0x6014)
 
 
 class SerialStream:
@@ -25,7 +25,11 @@ class SerialStream:
         self._path = path
         self._unreplied_bytes = 0
         try:
-            self._port = serial.Serial(path, baud, timeout=_REPLY_SECONDS, exclusive=True)
+            self._port = serial.Serial(None, baud, timeout=_REPLY_SECONDS, exclusive=True)
+            # On a board with an FT232H, the pin that gives DTR also selects the flash.
+            self._port.dtr = not any(p.device == path and p.usb_id == _FT232H for p in usb_ports())
+            self._port.port = path
+            self._port.open()
         except (ValueError, OverflowError) as error:
             raise LinkError(f"{path} cannot run at {baud} baud: choose another --baud") from error
         except serial.SerialException as error:
@@ -103,14 +107,3 @@ def open_serial(path: str, bauds: Sequence[int]) -> Link:
             stream.close()
             raise
     raise max(failures, key=lambda failure: isinstance(failure, Noise))
-
-
-def find_ports(usb_ids: Collection[tuple[int, int]]) -> list[str]:
-    """Ports on a USB bridge with one of these (vendor, product) identities. None is opened."""
-    return sorted(
-        port.device
-        for port in list_ports.comports()
-        if (port.vid, port.pid) in usb_ids
-        # Its first interface is the programmer, and opening that would drive the flash's pins.
-        and not ((port.vid, port.pid) == _FT2232H and (port.location or "").endswith(":1.0"))
-    )
