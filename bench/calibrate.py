@@ -28,6 +28,7 @@ COUNTED = {
     "adder bits": 1.3,
     "pool bits": 2,
     "maximum bits": 2,
+    "tally bits": 2.1,
     "table bits": 0.3,
     "retina bits": 1.5,
     "banks": 120,

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mark1.driver.packing import pack_samples
+from mark1.model.a_units import tallies
 from mark1.spec import (
     Activation,
     Curve,
@@ -30,6 +31,9 @@ TINY = Design(
     training=Training(steps=(2,), margin=30),
 )
 """Shared by many tests, so that it is compiled once."""
+
+
+COUNTING = replace(TINY, retina=(10, 5), counts=tuple(1 + n * 7 % 3 for n in range(TINY.a_units)))
 
 
 def random_samples(design, count, seed=0):
@@ -109,7 +113,19 @@ def random_design(seed):
     )
     if seed % 2:
         geometry = replace(geometry, score_ahead=True, words=1, banks=rng.choice([1, 2, 3, 32]))
+    if seed % 5 in (1, 3) and design.activation.bits == 1:
+        design = with_counts(design, seed)
     return design, geometry
+
+
+def with_counts(design, seed=0):
+    """Counts for all A-units, each stencil or each A-unit, that random samples only just reach."""
+    rng = random.Random(seed)
+    reached = tallies(design, random_samples(design, 10, seed)[0]).tolist()
+    size = rng.choice([1, len(design.stencils), design.a_units, design.a_units])
+    counts = [max(1, rng.choice(reached)[n * design.a_units // size]) for n in range(size)]
+    counts[rng.randrange(size)] = rng.randint(min(2, design.cell_positions), design.cell_positions)
+    return replace(design, counts=tuple(counts))
 
 
 def random_settings(design, rule, rng):

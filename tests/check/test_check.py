@@ -11,7 +11,7 @@ from mark1.gateware import bank
 from mark1.model import GoldenModel, a_values
 from mark1.sim import virtual_board
 from mark1.spec import Rule, Training
-from tests.designs import TINY, random_design
+from tests.designs import COUNTING, TINY, random_design
 from tests.runs import mark1, refusal, result_of
 
 TRIALS = make_trials(TINY, 128, seed=0)
@@ -89,6 +89,18 @@ def test_a_margin_that_is_off_by_one_is_caught_however_wide_the_weights(rule, sl
     design = replace(TINY, weight_bits=20, training=Training(margin=9999))
     difference = first_difference(OffByOne(design), make_trials(design, 64, 0))
     assert difference.purpose == f"rule {rule} at the margin"
+
+
+@pytest.mark.parametrize("slip", [-1, 1])
+def test_any_count_that_is_off_by_one_is_caught(slip):
+    counts = tuple(range(20, 42))
+    wiring = replace(TINY.wiring, inhibitory=1)
+    design = replace(
+        COUNTING, retina=(130, 3), window=(1, 3), wiring=wiring, stencils=(), counts=counts
+    )
+    pictures = np.concatenate([trial.pictures for trial in make_trials(design, 64, 0)])
+    wrong = replace(design, counts=tuple(count + slip for count in counts))
+    assert (a_values(design, pictures) != a_values(wrong, pictures)).any(0).all()
 
 
 def test_a_wrong_counter_is_caught():

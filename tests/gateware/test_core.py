@@ -15,7 +15,14 @@ from mark1.spec import NO_CLASS, Geometry, Layout, Register, Rule, Settings, Ste
 from mark1.spec.packets import answer_bytes
 from mark1.spec.registers import OUTPUTS_BASE, weight_address
 from tests.benches import bench_arguments, bus_access, pulse, receive, run_bench, send, start
-from tests.designs import TINY, random_design, random_samples, random_settings, sample_beats
+from tests.designs import (
+    COUNTING,
+    TINY,
+    random_design,
+    random_samples,
+    random_settings,
+    sample_beats,
+)
 
 WIDE = Geometry(positions=3, strips=3, banks=11, sample_bytes=4, score_ahead=True)
 GEOMETRIES = pytest.mark.parametrize(
@@ -128,6 +135,18 @@ def test_any_design_in_any_geometry_learns_as_the_model(seed, tmp_path):
 @pytest.mark.slow
 def test_the_most_r_units_learn_as_the_model(geometry, tmp_path):
     design = replace(TINY, r_units=64)
+    run_bench(
+        Core(design, geometry), learns_as_the_model, tmp_path, layout=Layout(design, geometry)
+    )
+
+
+@pytest.mark.parametrize(
+    "geometry",
+    [Geometry(queue_bits=4), Geometry(positions=2, strips=2, banks=3, score_ahead=True)],
+    ids=["narrow", "wide"],
+)
+def test_a_design_that_counts_learns_as_the_model(geometry, tmp_path):
+    design = replace(COUNTING, retina=(7, 8), cells=(1, 2))
     run_bench(
         Core(design, geometry), learns_as_the_model, tmp_path, layout=Layout(design, geometry)
     )

@@ -25,7 +25,7 @@ from mark1.model import GoldenModel, a_values
 from mark1.spec import Activation, Geometry, Layout, Stencil, Tap
 from mark1.spec.packets import answer_bytes
 from tests.benches import bench_arguments, pulse, receive, run_bench, send, start
-from tests.designs import TINY, random_design, random_samples, sample_beats
+from tests.designs import COUNTING, TINY, random_design, random_samples, sample_beats
 
 UNEVEN = replace(TINY, retina=(9, 11), s_bits=3, stride=(2, 1), cells=(3, 2))
 
@@ -225,8 +225,9 @@ async def lists_active_units(dut):
 
 
 @pytest.mark.parametrize("queue_bits", [2, 64])
-def test_the_array_and_queue_list_each_active_unit_as_often_as_asked(queue_bits, tmp_path):
-    layout = Layout(TINY, Geometry(queue_bits=queue_bits))
+@pytest.mark.parametrize("design", [TINY, COUNTING], ids=["maximum", "counting"])
+def test_the_array_and_queue_list_each_active_unit_as_often_as_asked(design, queue_bits, tmp_path):
+    layout = Layout(design, Geometry(queue_bits=queue_bits))
     chain = Chain(AUnitArray(layout), UnitQueue(layout, 0), "chunks")
     run_stage(chain, lists_active_units, tmp_path, layout)
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -40,7 +41,7 @@ def designs(draw, conjunctive):
     )
 
 
-def a_values_one_at_a_time(design, picture):
+def a_values_one_at_a_time(design, picture, join=np.max):
     spans = map(np.array_split, map(np.arange, design.positions), design.cells)
     for stencil, cell in product(design.stencils, product(*spans)):
         drives = [
@@ -50,7 +51,7 @@ def a_values_one_at_a_time(design, picture):
             )
             for y, x in product(*cell)
         ]
-        yield a_unit_value(design.activation, np.array(drives) - stencil.threshold).max()
+        yield join(a_unit_value(design.activation, np.array(drives) - stencil.threshold))
 
 
 @settings(max_examples=60)
@@ -60,6 +61,19 @@ def test_an_a_unit_is_the_maximum_of_its_stencil_over_its_cell(design):
     pictures[0] = 2**design.s_bits - 1
     expected = [list(a_values_one_at_a_time(design, picture)) for picture in pictures.tolist()]
     assert a_values(design, pictures.astype(np.uint8)).tolist() == expected
+
+
+@settings(max_examples=40)
+@given(st.booleans().flatmap(designs), st.sampled_from([1, 1, 30]))
+def test_a_counting_a_unit_fires_if_its_stencil_held_often_enough(design, stretch):
+    """Stretched, a cell has more rows than a word has bits."""
+    retina = design.retina[0] * stretch, design.retina[1]
+    design, rng = replace(design, retina=retina, activation=Activation()), np.random.default_rng(0)
+    pictures = rng.integers(2**design.s_bits, size=(3, *design.retina), dtype=np.uint8)
+    held = np.array([list(a_values_one_at_a_time(design, p, np.sum)) for p in pictures.tolist()])
+    counts = (held[0] + rng.integers(2, size=design.a_units)).clip(1, design.cell_positions)
+    design = replace(design, counts=tuple(map(int, counts)))
+    assert np.array_equal(a_values(design, pictures), held >= counts)
 
 
 def small_stencils(size):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mark1.spec import (
+    Activation,
     DesignError,
     Geometry,
     Training,
@@ -56,6 +57,17 @@ def test_the_fingerprint_is_of_what_is_computed_and_never_changes():
     assert len({design.fingerprint for design in [TINY, *others]}) == 6
 
 
+def test_counts_are_for_all_units_or_each_stencil_or_each_unit():
+    def counting(counts):
+        return design_from_table(design_to_table(TINY) | {"counts": counts})
+
+    assert counting([1] * 22) == TINY and "counts" not in design_to_toml(TINY)
+    assert counting(2).fingerprint == counting([2] * 22).fingerprint != TINY.fingerprint
+    assert counting([3] + [2] * 10).unit_counts == (3, 3) + (2,) * 20
+    with pytest.raises(DesignError, match="counts need A-units of 1 bit"):
+        replace(counting(2), activation=Activation("identity", bits=3))
+
+
 @pytest.mark.parametrize(
     ("field", "value", "named"),
     [
@@ -68,6 +80,9 @@ def test_the_fingerprint_is_of_what_is_computed_and_never_changes():
         ("window", [2, 2], "stencils["),
         ("stride", [1, 0], "stride columns"),
         ("cells", [5, 1], "cells rows"),
+        ("counts", [2, 2], "counts must list one number, or one for each of the 11 stencils"),
+        ("counts", [2] * 10 + [7], "counts[10]"),
+        ("counts", 0, "counts[0]"),
         ("r_units", 65, "r_units"),
         ("weight_bits", 3, "weight_bits"),
         ("weight_bits", 6.0, "weight_bits"),

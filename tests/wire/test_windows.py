@@ -21,7 +21,7 @@ def dense(design):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_pooling_gives_the_golden_models_a_values(seed):
-    design, _ = random_design(seed)
+    design = replace(random_design(seed)[0], counts=())
     if design.activation.curve is Curve.GAUSSIAN:
         # With dropped bits, the bell is not quite symmetric.
         design = replace(design, activation=Activation(Curve.GAUSSIAN, bits=4, shift=2))

@@ -18,6 +18,10 @@ BANK_STENCILS = 128
 BANK_UNITS_A_CYCLE = 8
 """A core that scores ahead may have more: a bank for this many A-units a cycle."""
 QUEUE_BITS = (16, 32, 64)
+COUNTING_QUEUE_BITS = (8, *QUEUE_BITS)
+"""Each bit of a counting design's queue also takes a comparator, and a count's width of ROM."""
+_ROM_BITS_A_REGISTER = 24
+"""Bits of a ROM in logic that cost as much as one bit of a RAM in flip-flops."""
 
 _WIRING = "stencils, or their taps"
 _WEIGHTS = "stencils, cells or weight_bits"
@@ -26,12 +30,14 @@ _REMEDIES = {
     "adder bits": f"{_WIRING}, or s_bits",
     "pool bits": "stencils",
     "maximum bits": "stencils or activation.bits",
+    "tally bits": "stencils",
     "table bits": "stencils or activation.bits",
     "retina bits": "window, retina or s_bits",
     "word bits": "weight_bits or r_units",
     "bias bits": "weight_bits or r_units",
     "product bits": "activation.bits or weight_bits",
     "weights": _WEIGHTS,
+    "counts": "stencils or cells",
     "queue": "stencils, cells or activation.bits",
     "pictures": "retina or s_bits",
     "requests": "retina or s_bits",
@@ -65,7 +71,10 @@ class Fitting:
         for name, width, depth in layout.memories():
             kind = name.partition("_")[0]
             style = layout.geometry.ram_style if kind == "weights" else None
-            mapped.append((kind, map_memory(self._chip.family, width, depth, style)))
+            memory = map_memory(self._chip.family, width, depth, style, read_only=kind == "counts")
+            if kind == "counts":
+                memory = replace(memory, register_bits=memory.register_bits // _ROM_BITS_A_REGISTER)
+            mapped.append((kind, memory))
         return mapped
 
     def part_sizes(self, geometry: Geometry) -> dict[str, float]:
@@ -133,12 +142,13 @@ class Fitting:
 
     def _queue_bits(self, shape: Geometry) -> tuple[int, ...]:
         """From the narrowest queue that drains a cell while the next is scanned, downwards."""
-        for count, bits in enumerate(QUEUE_BITS):
+        widths = COUNTING_QUEUE_BITS if self._design.counts else QUEUE_BITS
+        for count, bits in enumerate(widths):
             layout = Layout(self._design, replace(shape, queue_bits=bits))
             cell_cycles = len(self._design.cell_spans(0)[-1]) * self._design.stride[0]
             if layout.cell_chunks <= cell_cycles * layout.sweep_cycles:
-                return QUEUE_BITS[count::-1]
-        return QUEUE_BITS[::-1]
+                return widths[count::-1]
+        return widths[::-1]
 
 
 def _remedy(shares: dict[str, float] | Counter[str]) -> str:

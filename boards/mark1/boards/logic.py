@@ -18,6 +18,7 @@ COSTS = {
     "adder bits": 1.06,
     "pool bits": 1.95,
     "maximum bits": 2.28,
+    "tally bits": 2.1,
     "table bits": 0.34,
     "retina bits": 2.06,
     "banks": 137.23,
@@ -86,12 +87,17 @@ def part_sizes(
     bands = layout.strips * 2 - 1
     beat_bits = 8 * layout.geometry.sample_bytes
     delta_bits = design.r_units * (design.weight_bits + 2) + 6 * design.score_bits
+    # Past the pool's own bit: counters and their drain, adders of lanes, and comparators.
+    tally_bits = (
+        values * (layout.pool_bits + positions - 2) + banks * layout.chunk_units * layout.pool_bits
+    )
     return {
         "device": 1,
         **adapters,
         "tap groups": positions * wiring.tap_groups,
         "adder bits": positions * wiring.adder_bits,
         "pool bits": values * (1 + (positions - 1) / 3),
+        "tally bits": tally_bits if design.counts else 0,
         "maximum bits": values * positions * graded,
         "table bits": len(design.stencils) * positions * _table_bits(design.activation)
         + _table_bits(design.output),

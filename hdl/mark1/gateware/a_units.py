@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from mark1.spec import Layout
 
+from .counters import VERDICT_DELAY, tallies, verdicts
 from .pipeline import delayed, register, tree
 from .retina import place_layout
 from .scanner import view_layout
@@ -51,7 +52,7 @@ class AUnitArray(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         layout, design, view = self._layout, self._layout.design, self.views.payload
-        bits, chunks = design.activation.bits, layout.cell_chunks
+        bits, chunks = layout.pool_bits, layout.cell_chunks
 
         may_close = Signal()
         cooldown = Signal(range(chunks))
@@ -65,7 +66,8 @@ class AUnitArray(wiring.Component):
         with m.Elif(cooldown != 0):
             m.d.sync += cooldown.eq(cooldown - 1)
 
-        # A stalled view is pooled again in each cycle. That is harmless, as a pool is a maximum.
+        # A stalled view is pooled again in each cycle. That is harmless to a maximum.
+        shown = self.views.valid & self.views.ready if design.counts else self.views.valid
         lanes = []
         for lane in range(layout.positions):
             m.submodules[f"position_{lane}"] = stencils = Stencils(design)
@@ -73,7 +75,7 @@ class AUnitArray(wiring.Component):
             width = design.window[1] * design.s_bits
             m.d.comb += [
                 stencils.window.eq(Cat(row.as_value()[left:][:width] for row in view.s_units)),
-                stencils.enabled.eq(self.views.valid & view.inside[lane]),
+                stencils.enabled.eq(shown & view.inside[lane]),
             ]
             lanes.append(stencils.values)
         delay = stencils.delay + 1
@@ -86,8 +88,11 @@ class AUnitArray(wiring.Component):
         closed = Signal()
         restart = Signal(init=1)
         m.d.sync += [closed.eq(about_to_close), restart.eq(about_to_close | settling[0])]
-        pools = register(len(lanes[0]), "pools")
-        m.d.sync += pools.eq(tree(self._larger, [Mux(restart, 0, pools), *lanes]))
+        if design.counts:
+            pools = tallies(m, layout, restart, lanes)
+        else:
+            pools = register(len(lanes[0]), "pools")
+            m.d.sync += pools.eq(tree(self._larger, [Mux(restart, 0, pools), *lanes]))
 
         draining = Signal()
         index = register(range(chunks), "index")
@@ -97,16 +102,26 @@ class AUnitArray(wiring.Component):
         with m.If(closed):
             m.d.sync += drained_place.eq(place)
 
+        # A chunk's counts are fetched in the cycle before its tallies reach the drain's end.
+        coming = (
+            Mux(closed, place.cell, drained_place.cell),
+            Mux(closed, 0, index + 1)[: len(index)],
+        )
+        wait = VERDICT_DELAY if design.counts else 0
+        valid = delayed(m, draining, wait, "valid", control=True)
+        about = delayed(
+            m, Cat(index, drained_place.cell, drained_place.last & final), wait, "about"
+        )
         for bank, (port, own) in enumerate(zip(self.chunks, layout.bank_stencils, strict=True)):
             drain = register(len(own) * bits, f"drain_{bank}")
-            shifted = drain[min(len(drain), len(port.payload.values)) :]
+            shifted = drain[min(len(drain), layout.chunk_units * bits) :]
             m.d.sync += drain.eq(Mux(closed, pools[own.start * bits : own.stop * bits], shifted))
+            chunk = port.payload
+            values = verdicts(m, layout, bank, *coming, drain) if design.counts else drain
             m.d.comb += [
-                port.valid.eq(draining),
-                port.payload.values.eq(drain),
-                port.payload.index.eq(index),
-                port.payload.cell.eq(drained_place.cell),
-                port.payload.last.eq(drained_place.last & final),
+                port.valid.eq(valid),
+                chunk.values.eq(values),
+                Cat(chunk.index, chunk.cell, chunk.last).eq(about),
             ]
         return m
 

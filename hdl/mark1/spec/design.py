@@ -30,8 +30,9 @@ class Design:
     """A perceptron. Pairs are (rows, columns).
 
     A-unit `stencil * cell_count + cell` is the maximum of one stencil over one cell of window
-    positions; cells are numbered row by row. Weights are an array of `a_units + 1` rows by
-    `r_units` columns, whose last row is the bias.
+    positions, or with `counts` fires if the stencil held at enough of them; cells are numbered row
+    by row. Weights are an array of `a_units + 1` rows by `r_units` columns, whose last row is the
+    bias.
 
     Parameters
     ----------
@@ -46,6 +47,9 @@ class Design:
     wiring : RandomWiring, optional
         How to draw the stencils, unless they are given.
     stencils : tuple of Stencil, optional
+    counts : tuple of int, optional
+        At how many positions of its cell a stencil must hold for a 1-bit A-unit to fire: one number
+        for all, one for each stencil, or one for each A-unit. The maximum is a count of 1.
     activation : Activation, default=step
         The A-units' activation.
     r_units : int
@@ -77,6 +81,7 @@ class Design:
     cells: tuple[int, int] = (1, 1)
     wiring: RandomWiring | None = None
     stencils: tuple[Stencil, ...] = field(default=(), repr=False)
+    counts: tuple[int, ...] = field(default=(), repr=False)
     activation: Activation = field(default=Activation())
     r_units: int
     weight_bits: int = 8
@@ -96,6 +101,7 @@ class Design:
         if not self.stencils and self.wiring is not None:
             object.__setattr__(self, "stencils", self.wiring.draw(self.window))
         self._check_stencils()
+        self._check_counts()
         self._check_r_units()
         for epoch in range(len(self.training.steps)):
             self.check_settings(self.training.settings(epoch))
@@ -136,6 +142,25 @@ class Design:
             raise DesignError(
                 f"stencils x cells makes {self.a_units} A-units, and the limit is {MAX_A_UNITS}: "
                 "lower one of them"
+            )
+
+    def _check_counts(self) -> None:
+        sizes = (0, 1, len(self.stencils), self.a_units)
+        if not isinstance(self.counts, tuple) or len(self.counts) not in sizes:
+            raise DesignError(
+                f"counts must list one number, or one for each of the {sizes[2]} stencils, or one "
+                f"for each of the {sizes[3]} A-units"
+            )
+        most = self.cell_positions
+        for index, count in enumerate(self.counts):
+            if type(count) is not int or not 1 <= count <= most:
+                check_int(f"counts[{index}]", count, 1, most)
+        if max(self.counts, default=1) == 1:
+            object.__setattr__(self, "counts", ())
+        elif self.activation.bits > 1:
+            raise DesignError(
+                f"counts need A-units of 1 bit, and activation.bits is {self.activation.bits}: "
+                "use the step activation, or leave counts out"
             )
 
     def _check_r_units(self) -> None:
@@ -200,6 +225,18 @@ class Design:
         return self.cells[0] * self.cells[1]
 
     @property
+    def cell_positions(self) -> int:
+        """Window positions in the largest cell."""
+        return len(self.cell_spans(0)[0]) * len(self.cell_spans(1)[0])
+
+    @cached_property
+    def unit_counts(self) -> tuple[int, ...]:
+        """The count of each A-unit."""
+        counts = self.counts or (1,)
+        repeats = self.a_units // len(counts)
+        return counts if repeats == 1 else tuple(n for n in counts for _ in range(repeats))
+
+    @property
     def a_units(self) -> int:
         return len(self.stencils) * self.cell_count
 
@@ -248,6 +285,6 @@ class Design:
             [(stencil.taps, stencil.threshold) for stencil in self.stencils],
             astuple(self.activation), self.r_units, self.weight_bits, self.readout,
             self.r_threshold, astuple(self.output), self.rules, self.regression,
-            *["rejects"] * self.rejects,
+            *["rejects"] * self.rejects, *([self.unit_counts] if self.counts else []),
         ]  # fmt: skip
         return int.from_bytes(hashlib.sha256(json.dumps(computed).encode()).digest()[:8], "big")

@@ -34,6 +34,7 @@ def design_to_table(design: Design) -> dict[str, Any]:
     import msgspec
 
     table = {"format": DESIGN_FORMAT} | msgspec.to_builtins(design)
+    table["counts"] = table["counts"] or None
     table["training"].pop("epochs_run", None)
     return _without_nones(table)
 
@@ -61,6 +62,8 @@ def design_from_table(table: object) -> Design:
     values = upgraded(table) if version == 1 else {k: v for k, v in table.items() if k != "format"}
     if isinstance(values.get("stencils"), int):
         raise DesignError("stencils lists [[stencils]] tables; their number goes under [wiring]")
+    if isinstance(values.get("counts"), int):
+        values["counts"] = [values["counts"]]
     for complaint in _unknown_fields(values, Design, ""):
         raise DesignError(complaint)
     try:
@@ -82,7 +85,7 @@ def _unknown_fields(table: object, kind: Any, prefix: str) -> Iterator[str]:
             for key, value in table.items():
                 if key not in known:
                     yield f"{prefix}{key} is not a field; the fields here are {', '.join(known)}"
-                elif key != "taps":
+                elif key not in ("taps", "counts"):
                     yield from _unknown_fields(value, known[key], f"{prefix}{key}.")
 
 
@@ -100,9 +103,14 @@ def _field_first(error: Exception) -> str:
 def design_to_toml(design: Design) -> str:
     """The text of a design file for `design`."""
     table = design_to_table(design)
-    stencils = table.pop("stencils")
-    # One line of taps a stencil; the library would give every number a line of its own.
-    return tomli_w.dumps(table) + "".join(
+    stencils, counts = table.pop("stencils"), table.pop("counts", ())
+    # One line of taps, or of counts, a stencil; the library would give every number its own.
+    text, across = tomli_w.dumps(table), design.cell_count
+    if counts:
+        lines = (", ".join(map(str, counts[at:][:across])) for at in range(0, len(counts), across))
+        listed = "".join(f"    {line},\n" for line in lines)
+        text = text.replace("\n\n[", f"\ncounts = [\n{listed}]\n\n[", 1)
+    return text + "".join(
         f"\n[[stencils]]\nthreshold = {stencil['threshold']}\n"
         f"taps = {[list(tap) for tap in stencil['taps']]}\n"
         for stencil in stencils

@@ -129,6 +129,25 @@ class Layout:
         return _ceil_div(len(self.bank_stencils[0]), self.chunk_units)
 
     @property
+    def pool_bits(self) -> int:
+        """Bits that a stencil gathers over a cell: its maximum, or how often it held."""
+        design = self.design
+        return design.cell_positions.bit_length() if design.counts else design.activation.bits
+
+    def count_rows(self, bank: int) -> list[list[int]]:
+        """The counts of each chunk of a bank, cell by cell; only the first cell's if all agree."""
+        design, own, size = self.design, self.bank_stencils[bank], self.chunk_units
+        units = self.bank_units(bank)
+        counts = design.unit_counts[units.start : units.stop]
+        cells = [counts[cell :: design.cell_count] for cell in range(design.cell_count)]
+        padding = [1] * (self.cell_chunks * size - len(own))
+        return [
+            [*cell, *padding][first : first + min(size, len(own))]
+            for cell in (cells if len(set(cells)) > 1 else cells[:1])
+            for first in range(0, self.cell_chunks * size, size)
+        ]
+
+    @property
     def queue_slack(self) -> int:
         """Entries that a queue keeps free for the chunks that are already on their way."""
         return self.cell_chunks + ARRAY_LATENCY_LIMIT
@@ -156,7 +175,7 @@ class Layout:
         return range(stencils.start * cells, stencils.stop * cells)
 
     def memories(self) -> list[tuple[str, int, int]]:
-        """The name, width and depth of each RAM in a device, known without building it."""
+        """The name, width and depth of each memory in a device, known without building it."""
         design, bits = self.design, self.design.activation.bits
         place_bits = (self.cell_chunks - 1).bit_length() + (design.cell_count - 1).bit_length()
         entry_bits = self.chunk_units * bits + place_bits + 1
@@ -177,4 +196,7 @@ class Layout:
             rows = len(self.bank_units(bank)) * self.words
             memories.append((f"queue_{bank}", entry_bits, self.queue_depth))
             memories.append((f"weights_{bank}", self.lanes * design.weight_bits, rows))
+            if design.counts:
+                counts = self.count_rows(bank)
+                memories.append((f"counts_{bank}", len(counts[0]) * self.pool_bits, len(counts)))
         return [(name, width, max(2, depth)) for name, width, depth in memories]

@@ -87,6 +87,7 @@ class _Maker:
         self._shape = design.a_units + 1, design.r_units
         self._top = (1 << design.s_bits) - 1
         self._planted = 0
+        self._spans = design.cell_spans(0), design.cell_spans(1)
 
     def classifying(self) -> Iterator[Trial]:
         low, high = self._design.weight_range
@@ -181,9 +182,10 @@ class _Maker:
         greys = random.integers(1, self._top, shape, np.uint8, endpoint=True)
         greys[random.random(count) < 0.5] = self._top
         pictures: Pictures = greys * lit
+        plant = self._plant_count if design.counts else self._plant
         for picture in pictures:
             for _ in range(min(len(design.stencils), design.cell_count + 8)):
-                self._plant(picture)
+                plant(picture)
         return pictures
 
     def _plant(self, picture: Pictures) -> None:
@@ -193,3 +195,18 @@ class _Maker:
         top, left = self._random.integers(design.positions) * design.stride
         for dy, dx, coefficient in stencil.taps:
             picture[top + dy, left + dx] = self._top * (coefficient > 0)
+
+    def _plant_count(self, picture: Pictures) -> None:
+        """Make one A-unit's stencil hold just often enough, or once too seldom, as far as its
+        positions do not overlap."""
+        design = self._design
+        visit, self._planted = self._planted, self._planted + 1
+        # Cell after cell, so that one picture's plantings seldom meet.
+        number, cell = divmod(visit % design.a_units, design.cell_count)
+        row, column = divmod(cell, design.cells[1])
+        tops, lefts = np.meshgrid(self._spans[0][row], self._spans[1][column])
+        tops, lefts = tops.ravel() * design.stride[0], lefts.ravel() * design.stride[1]
+        count = design.unit_counts[number * design.cell_count + cell]
+        holds = self._random.permutation(len(tops)) < count - self._random.integers(2)
+        for dy, dx, coefficient in design.stencils[number].taps:
+            picture[tops + dy, lefts + dx] = self._top * (holds == (coefficient > 0))

@@ -14,6 +14,7 @@ def counted(number: int, noun: str) -> str:
 def describe_design(design: Design) -> str:
     curve = design.activation.curve
     kind = "A-unit" if curve is Curve.STEP else f"{design.activation.bits}-bit {curve} A-unit"
+    kind = "counting " * bool(design.counts) + kind
     return (
         f"{design.retina[0]} x {design.retina[1]} retina of {design.s_bits}-bit S-units, "
         f"{counted(len(design.stencils), 'stencil')} of {design.window[0]} x {design.window[1]}, "

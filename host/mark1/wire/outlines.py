@@ -120,4 +120,4 @@ def _costliest(outline: Design, budget: Budget) -> Design:
 def _with_stencils(design: Design, stencils: tuple[Stencil, ...]) -> Design:
     """The old steps and margin would not suit other stencils, and might not even be valid."""
     training = replace(design.training, steps=(1,), margin=1, shift=0)
-    return replace(design, wiring=None, stencils=stencils, training=training)
+    return replace(design, wiring=None, stencils=stencils, counts=(), training=training)

@@ -5,6 +5,7 @@ Samples run along the last axis of every array here, so that numpy's inner loops
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from mark1.spec import Design, Stencil, Tap
 
 from .conjunctions import SAMPLE_BITS, scan_conjunctions
+from .counting import count_conjunctions
 from .curves import a_unit_value
 
 BLOCK_SAMPLES = 16
@@ -47,14 +49,24 @@ def a_value_blocks(design: Design, pictures: NDArray[np.uint8]) -> Iterator[NDAr
     for first in range(0, len(pictures), size):
         batch = pictures[first : first + size]
         starts = range(0, len(batch), BLOCK_SAMPLES)
-        if design.is_conjunctive:
+        if design.counts:
+            values = (tallies(design, batch) >= np.array(design.unit_counts)).view(np.uint8)
+            yield from (values[start : start + BLOCK_SAMPLES] for start in starts)
+        elif design.is_conjunctive:
             packed = scan_conjunctions(design, batch)[:, None]
             for start in starts:
                 active = packed[start // 8 :][: BLOCK_SAMPLES // 8] & SAMPLE_BITS[:, None] != 0
                 yield active.reshape(-1, design.a_units)[: len(batch) - start].view(np.uint8)
         else:
-            values = _scan(design, np.ascontiguousarray(batch.transpose(1, 2, 0), np.uint8))
+            values = _scan(design, batch, np.maximum, np.dtype(np.uint8))
             yield from (values[start : start + BLOCK_SAMPLES] for start in starts)
+
+
+def tallies(design: Design, pictures: NDArray[np.uint8]) -> NDArray[np.integer]:
+    """At how many positions of its cell each 1-bit A-unit's stencil holds: (samples, a_units)."""
+    if design.is_conjunctive:
+        return count_conjunctions(design, pictures)
+    return _scan(design, pictures, np.add, np.min_scalar_type(design.cell_positions))
 
 
 def _under(design: Design, s_units: NDArray[np.integer], tap: Tap) -> NDArray[np.integer]:
@@ -65,8 +77,10 @@ def _under(design: Design, s_units: NDArray[np.integer], tap: Tap) -> NDArray[np
     ]
 
 
-def _pool(design: Design, planes: Iterator[Plane]) -> NDArray[np.uint8]:
-    """The maximum over each cell of each stencil's plane, as (samples, a_units)."""
+def _pool(
+    design: Design, planes: Iterator[Plane], join: np.ufunc, kind: np.dtype[Any]
+) -> NDArray[Any]:
+    """Each stencil's plane, joined over each cell, as (samples, a_units)."""
     units = []
     for plane in planes:
         # Small planes go together, or numpy's overhead would be all that a single picture costs.
@@ -76,17 +90,20 @@ def _pool(design: Design, planes: Iterator[Plane]) -> NDArray[np.uint8]:
             size, larger = divmod(positions, cells)
             parts = np.split(values, [larger * (size + 1)], axis)
             pooled = [
-                p.reshape(*p.shape[:axis], -1, n, *p.shape[axis + 1 :]).max(axis + 1)
+                join.reduce(p.reshape(*p.shape[:axis], -1, n, *p.shape[axis + 1 :]), axis + 1)
                 for p, n in zip(parts, (size + 1, size), strict=True)
                 if p.size
             ]
             values = np.concatenate(pooled, axis)
         units.append(values.reshape(-1, values.shape[3]))
-    return np.ascontiguousarray(np.concatenate(units).T, np.uint8)
+    return np.ascontiguousarray(np.concatenate(units).T, kind)
 
 
-def _scan(design: Design, s_units: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The definition: drive, activation, and the maximum over each cell."""
+def _scan(
+    design: Design, pictures: NDArray[np.uint8], join: np.ufunc, kind: np.dtype[Any]
+) -> NDArray[Any]:
+    """The definition: drive, activation, and the maximum or the sum over each cell."""
+    s_units = np.ascontiguousarray(pictures.transpose(1, 2, 0), np.uint8)
     reach = max(
         abs(s.threshold) + (sum(abs(tap.coefficient) for tap in s.taps) << design.s_bits)
         for s in design.stencils
@@ -99,4 +116,4 @@ def _scan(design: Design, s_units: NDArray[np.uint8]) -> NDArray[np.uint8]:
             excess += tap.coefficient * _under(design, signed, tap)
         return a_unit_value(design.activation, excess)
 
-    return _pool(design, map(values, design.stencils))
+    return _pool(design, map(values, design.stencils), join, kind)
