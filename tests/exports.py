@@ -20,6 +20,12 @@ def shell(line, folder, tool="iverilog"):
     )
 
 
+def succeed(line, folder, tool="iverilog"):
+    done = shell(line, folder, tool)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
 def run_testbench(folder):
     """What the testbench prints, when it is run as its users are told to."""
     done = shell("iverilog *.v && vvp a.out", folder)
@@ -77,6 +83,7 @@ ENCODERS = {
     "polarity": (ImageEncoder((4, 4), Framing.POLARITY, (Plane((7, 99, 200)),), white=16.0), 3),
     "crop": (ImageEncoder((5, 4), Framing.CROP, _ONE_CUT, shape=(7, 9)), 1),
     "shrunk": (ImageEncoder((3, 5), Framing.PLAIN, _EDGES, -1.0, 1.0, shape=(7, 4)), 1),
+    "ink-edges": (ImageEncoder((4, 3), Framing.INK, _EDGES, shape=(5, 5)), 1),
     "colour": (ImageEncoder((3, 2), Framing.PLAIN, _HUES, shape=(4, 5)), 2),
 }
 """Each with the bits of its S-values."""

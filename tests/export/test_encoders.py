@@ -12,14 +12,12 @@ from mark1.data.read.cells import TEXT, Cells
 from mark1.data.schema import Column, Holds
 from mark1.driver.packing import pack_samples
 from mark1.export import RawFormat, encoder_stage
-from mark1.export.encoder_files import encoder_files
 from mark1.gateware.export import AxiCore, Number
 from mark1.gateware.export.files import Vectors, core_files
-from tests.exports import AWKWARD_TEXT, ENCODERS, design_for, lint, shell
+from tests.c_code import NARROW_FORMS, STRICT, write_encoder
+from tests.exports import AWKWARD_TEXT, ENCODERS, design_for, lint, succeed
 from tests.gateware.rigs.encoders import hard_rows
 from tests.gateware.rigs.rig import Build, Top
-
-_STRICT = "-std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror"
 
 
 def number_for(encoder):
@@ -31,31 +29,22 @@ def number_for(encoder):
 
 
 class CEncoder:
-    def __init__(self, design, encoder, folder):
-        self.design, self.raw = design, RawFormat(encoder, number_for(encoder))
-        files = encoder_files(
-            design,
-            self.raw,
-            AWKWARD_TEXT,
-            "x",
-            in_gateware=False,
-            c_takes_bytes=self.raw.number is Number.UINT8,
-        )
-        # Only the header is wanted of the core, so it may as well be a small one.
-        small = design_for(encoder, design.s_bits)
-        files["x.h"] = core_files(AxiCore(small), "x", Vectors(), preset=False)["x.h"]
-        for name, text in files.items():
-            (folder / name).write_text(text)
-        done = shell(f"cc {_STRICT} -O1 -shared -fPIC x_encoder.c -o x.so -lm", folder)
-        assert done.returncode == 0, done.stderr
+    """The function for `number`, which has the natural type's beside it."""
+
+    def __init__(self, design, encoder, folder, number=None):
+        numbers = [*dict.fromkeys([number_for(encoder), number or number_for(encoder)])]
+        self.design, self.raw = design, RawFormat(encoder, numbers[-1])
+        write_encoder(folder, design, encoder, numbers)
+        succeed(f"cc -std=c99 {STRICT} -O1 -shared -fPIC x_encoder.c -o x.so -lm", folder)
         self.library = ctypes.CDLL(str(folder / "x.so"))
+        self.encode = self.library[f"x_encode_{number}" if numbers[1:] else "x_encode"]
 
     def pictures(self, samples):
         samples = np.ascontiguousarray(samples, self.raw.dtype)
         sizes = samples.shape[1:] if isinstance(self.raw.encoder, data.ImageEncoder) else ()
         found = np.full((len(samples), self.design.picture_bytes), 0x55, np.uint8)
         for sample, picture in zip(samples, found, strict=True):
-            self.library.x_encode(sample.ctypes, *sizes, picture.ctypes)
+            self.encode(sample.ctypes, *sizes, picture.ctypes)
         return found
 
 
@@ -64,10 +53,11 @@ def packed(design, pictures):
 
 
 @pytest.mark.filterwarnings("ignore:overflow")
-@pytest.mark.parametrize("kind", ENCODERS)
-def test_the_c_encoder_matches_python(kind, tmp_path):
+@pytest.mark.parametrize(("kind", "number"), [(kind, None) for kind in ENCODERS] + NARROW_FORMS)
+def test_the_c_encoder_matches_python(kind, number, tmp_path):
     encoder, s_bits = ENCODERS[kind]
-    c = CEncoder(design_for(encoder, s_bits), encoder, tmp_path)
+    c = CEncoder(design_for(encoder, s_bits), encoder, tmp_path, number)
+    succeed(f"c++ -std=c++11 {STRICT} -fsyntax-only -x c++ x_encoder.c", tmp_path)
     rows = hard_rows(c.raw, 400)
     assert (
         c.pictures(rows.reshape(-1, *c.raw.shape)) == packed(c.design, c.raw.encode(rows))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mark1.boards import DoesNotFit, Estimate
-from mark1.gateware.export import AxiCore, Number
+from mark1.gateware.export import AxiCore
 from mark1.gateware.export.files import MARK, core_files, hex_lines
 from mark1.gateware.export.keywords import check_name
 from mark1.gateware.export.weight_streams import beat_bits
@@ -12,7 +12,7 @@ from mark1.output.files import check_writable, write_atomically, writing
 from mark1.spec import Design, Geometry, Layout, Mark1Error
 
 from .encoder_files import encoder_files
-from .number_choice import natural_number
+from .number_choice import c_numbers
 from .plans import plan_export
 from .raw import RawFormat
 from .stages import encoder_stage
@@ -50,15 +50,9 @@ def export(
     geometry = plan.fit.geometry if plan.fit else Geometry()
     notes, files, weights = _check_fit(plan.fit) if plan.fit else [], {}, None
     if model is not None:
-        weights, natural = model.weights, natural_number(model)
-        files = encoder_files(
-            design,
-            raw or RawFormat(model.encoder, natural),
-            model.labels,
-            name,
-            in_gateware=raw is not None,
-            c_takes_bytes=natural is Number.UINT8,
-        )
+        weights = model.weights
+        forms = [RawFormat(model.encoder, number) for number in c_numbers(model)]
+        files = encoder_files(design, forms, model.labels, name, in_gateware=raw)
         files[f"{name}_weights.hex"] = hex_lines(
             stream_order(weights), beat_bits(design.weight_bits)
         )

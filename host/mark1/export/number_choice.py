@@ -35,6 +35,15 @@ def narrowest_number(model: Model) -> Number:
     return next(number for number in Number if not _flaw(model, number))
 
 
+def c_numbers(model: Model) -> list[Number]:
+    """The types that the C takes: the natural one, and beside float64 a narrower one if any will
+    do. That has at least 16 bits, to leave room for inputs beyond the training data's."""
+    if (natural := natural_number(model)) is not Number.FLOAT64:
+        return [natural]
+    narrower = (Number.INT16, Number.UINT16, Number.INT32, Number.FLOAT32)
+    return [natural, *[number for number in narrower if not _flaw(model, number)][:1]]
+
+
 def check_number(model: Model, number: Number) -> None:
     """Refuse a type that cannot carry the model's training data."""
     if flaw := _flaw(model, number):

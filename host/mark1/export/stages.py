@@ -1,18 +1,9 @@
-"""A fitted encoder as gateware.
-
-The gateware does no floating-point arithmetic on features or pixels. Each level only ever rises
-with its input, so the inputs at which it rises are found here, by asking the Python encoder.
-"""
+"""A fitted encoder as gateware."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
 
-import numpy as np
-
-from mark1.data import Framing, ImageEncoder, Images, LevelEncoder, SignalEncoder, TableEncoder
+from mark1.data import Framing, ImageEncoder, LevelEncoder, SignalEncoder, TableEncoder
 from mark1.data.encode.framing import CROP_BORDER
-from mark1.data.inputs import Array
 from mark1.gateware.export import EncoderStage, Number
 from mark1.gateware.export.image_steps import PLANE_KEY, Ink, Plane, Planes, Resampler
 from mark1.gateware.export.passes import Join, Step
@@ -20,6 +11,7 @@ from mark1.gateware.export.quantiser import FeatureTest, FeatureTests, Levels
 from mark1.gateware.export.signal_steps import READING, BoxFilter, Crossings, Filters, Readings
 from mark1.spec import Design
 
+from .cuts import column_cuts, grey_cuts, level_cuts
 from .raw import RawFormat
 
 
@@ -37,40 +29,8 @@ def encoder_stage(design: Design, raw: RawFormat) -> EncoderStage:
     return EncoderStage(design, raw.number, raw.count, steps)
 
 
-def _numbers(raw: RawFormat, keys: Array) -> Array:
-    if not raw.number.is_float:
-        return keys.astype(raw.dtype)
-    magnitudes = np.abs(keys).astype(f"<i{raw.dtype.itemsize}").view(raw.dtype)
-    return np.where(keys < 0, -magnitudes, magnitudes)
-
-
-def _last_keys(raw: RawFormat, shape: tuple[int, ...], passes: Callable[[Array], Array]) -> Array:
-    """By bisection, for many tests at once: the key of the highest number that fails each."""
-    failing, passing = (
-        np.full(shape, raw.number.keys[0] - 1),
-        np.full(shape, raw.number.keys[-1] + 1),
-    )
-    while (undecided := failing + 1 < passing).any():
-        middle = (failing >> 1) + (passing >> 1) + (failing & passing & 1)
-        with np.errstate(over="ignore", invalid="ignore"):
-            passed = passes(_numbers(raw, middle))
-        passing = np.where(undecided & passed, middle, passing)
-        failing = np.where(undecided & ~passed, middle, failing)
-    return failing
-
-
 def _column_tests(raw: RawFormat, encoder: TableEncoder) -> list[FeatureTest]:
-    codes = {
-        column: {c: n for n, c in enumerate(known)} for column, known in raw.categories.items()
-    }
-    limits = np.array(
-        [
-            codes[column][str(value)] if column in codes else math.inf if value is None else value
-            for column, value, _, _ in encoder.tests
-        ],
-        np.float64,
-    )
-    cuts = _last_keys(raw, limits.shape, lambda numbers: numbers > limits).tolist()
+    codes, cuts = raw.categories, column_cuts(raw, encoder).tolist()
     return [
         FeatureTest(column, (cut,), column in codes, if_missing and column not in codes, inverted)
         for (column, _, if_missing, inverted), cut in zip(encoder.tests, cuts, strict=True)
@@ -78,22 +38,15 @@ def _column_tests(raw: RawFormat, encoder: TableEncoder) -> list[FeatureTest]:
 
 
 def _level_tests(raw: RawFormat, encoder: LevelEncoder) -> list[FeatureTest]:
-    below = np.arange((1 << encoder.s_bits) - 1)[:, None]
-    cuts = _last_keys(
-        raw, (len(below), raw.count), lambda rows: raw.encode(rows).reshape(rows.shape) > below
-    )
-    return [FeatureTest(feature, tuple(own)) for feature, own in enumerate(cuts.T.tolist())]
+    cuts = level_cuts(raw, encoder).tolist()
+    return [FeatureTest(feature, tuple(own)) for feature, own in enumerate(cuts)]
 
 
 def _image_steps(raw: RawFormat, encoder: ImageEncoder, s_bits: int) -> dict[str, Step]:
     rows, columns, channels = raw.shape
     steps: dict[str, Step] = {}
     if (encoder.black, encoder.white, raw.number) != (0, 255, Number.UINT8):
-        scaler = replace(encoder, size=(1, 255), framing=Framing.PLAIN, shape=None)
-        cuts = _last_keys(
-            raw, (1, 1, 255), lambda pixels: next(scaler.frames(Images(pixels))) > np.arange(255)
-        )
-        steps["greys"] = Levels(raw.number, tuple(cuts.ravel().tolist()), raw.count)
+        steps["greys"] = Levels(raw.number, tuple(grey_cuts(raw, encoder).tolist()), raw.count)
     if channels > 1:
         steps["colours"] = Join(8, channels, rows * columns)
     if encoder.framing is Framing.CROP:

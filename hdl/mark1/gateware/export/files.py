@@ -46,11 +46,6 @@ def c_string(text: str) -> str:
     )
 
 
-def _c_double(number: float) -> str:
-    """In hexadecimal, which no compiler can round."""
-    return float(number).hex().replace("inf", "INFINITY")
-
-
 def _markdown(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", lambda sign: f"\\{sign[0]}", " ".join(text.split()))
 
@@ -64,7 +59,7 @@ def render(package: str, template: str, name: str, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"c_string": c_string, "markdown": _markdown, "c_double": _c_double}
+    environment.filters |= {"c_string": c_string, "markdown": _markdown}
     mark = f"{MARK} {version('mark1')}"
     return environment.get_template(template).render(
         values, name=name, NAME=name.upper(), mark=mark

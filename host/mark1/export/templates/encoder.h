@@ -1,7 +1,9 @@
-/* {{ mark }}: the model's labels, and its input encoding. Link with -lm. */
+{% from "forms.c" import each_form, signature with context %}
+/* {{ mark }}: the model's labels, and its input encoding. */
 #ifndef {{ NAME }}_ENCODER_H
 #define {{ NAME }}_ENCODER_H
 
+#include <float.h>
 #include <stdint.h>
 
 #include "{{ name }}.h"
@@ -19,15 +21,15 @@ const char *{{ name }}_label(unsigned class_number);
 /* Writes the {{ NAME }}_PICTURE_BYTES that follow a packet's first byte.
    The image may have any size. It lies row by row, with 1 channel or with 3 (red, green, blue)
    side by side. Black is {{ "%g" % encoder.black }} and white is {{ "%g" % encoder.white }}. */
-void {{ name }}_encode(const {{ input_type }} *pixels, int rows, int columns, int channels,
-    uint8_t *picture);
 {% else %}
 #define {{ NAME }}_INPUTS {{ raw.count }}
 
 /* Writes the {{ NAME }}_PICTURE_BYTES that follow a packet's first byte.
    {{ name }}_encoder.md gives the order of the inputs. */
-void {{ name }}_encode(const {{ input_type }} inputs[{{ NAME }}_INPUTS], uint8_t *picture);
 {% endif %}
+{% call(form) each_form() %}
+{{ signature(form) }};
+{% endcall %}
 {% if raw.categories %}
 
 /* The number that stands for a cell of a column of categories. A missing cell is "".

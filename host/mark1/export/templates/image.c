@@ -1,15 +1,12 @@
 {% set framing = encoder.framing.value %}
 enum { ROWS = {{ encoder.size[0] }}, COLUMNS = {{ encoder.size[1] }}, PLANES = {{ encoder.planes|length }} };
 
-/* An S-value is the number of cuts below a mix of the colours, less that at an offset if any. */
-static const struct plane {
-    int mix[3], down, across, cut_count;
-    int16_t cuts[{{ encoder.planes|map(attribute="cuts")|map("length")|max }}];
-} planes[PLANES] = {
-{% for plane in encoder.planes %}
-    { { {{ plane.mix|join(", ") }} }, {{ plane.offset|join(", ") }}, {{ plane.cuts|length }}, { {{ plane.cuts|join(", ") }} } },
-{% endfor %}
-};
+/* A plane's S-value is the number of its cuts below a mix of the colours, less that mix at an
+   offset if any. The planes' cuts follow one another. */
+{{ memory.table("mixes", encoder.planes|map(attribute="mix")|sum(start=())) }}
+{{ memory.table("offsets", encoder.planes|map(attribute="offset")|sum(start=())) }}
+{{ memory.table("cut_counts", encoder.planes|map(attribute="cuts")|map("length")) }}
+{{ memory.table("cuts", encoder.planes|map(attribute="cuts")|sum(start=())) }}
 
 /* A view of pixels, which are worked out as they are asked for. */
 struct image {
@@ -18,40 +15,26 @@ struct image {
     const void *source;
 };
 
-static int32_t input_pixel(const struct image *image, int32_t y, int32_t x, int32_t channel) {
-    const {{ input_type }} *pixels = (const {{ input_type }} *)image->source;
-    {{ input_type }} value = pixels[(y * image->columns + x) * image->channels + channel];
-{% if input_type == "uint8_t" and (encoder.black, encoder.white) == (0, 255) %}
-    return value;
-{% else %}
-    const double black = {{ encoder.black|c_double }}, white = {{ encoder.white|c_double }};
-    double grey = rint((value - black) / (white - black) * 255);
-    return grey > 255 ? 255 : grey > 0 ? (int32_t)grey : 0;
-{% endif %}
+/* The mean, rounded half up, of a box of at least one of the image's pixels. */
+static int32_t mean_pixel(const struct image *frame, int32_t row, int32_t column, int32_t channel) {
+    const struct image *image = (const struct image *)frame->source;
+    int32_t y = row * image->rows / ROWS, bottom = (row + 1) * image->rows / ROWS;
+    int32_t left = column * image->columns / COLUMNS;
+    int32_t right = (column + 1) * image->columns / COLUMNS;
+    uint32_t sum = 0, area = 0;
+    do {
+        int32_t x = left;
+        do {
+            sum += (uint32_t)image->pixel(image, y, x, channel);
+            area++;
+        } while (++x < right);
+    } while (++y < bottom);
+    return (int32_t)((sum + area / 2) / area);
 }
 
-static int32_t stored_pixel(const struct image *image, int32_t y, int32_t x, int32_t channel) {
-    return ((const uint8_t *)image->source)[(y * image->columns + x) * image->channels + channel];
-}
-
-/* Each pixel of the frame is the mean, rounded half up, of a box of at least one of the image's. */
-static struct image resampled(const struct image *image, uint8_t *frame) {
-    struct image result = { ROWS, COLUMNS, image->channels, stored_pixel, frame };
-    for (int32_t row = 0; row < ROWS; row++)
-        for (int32_t column = 0; column < COLUMNS; column++)
-            for (int32_t channel = 0; channel < image->channels; channel++) {
-                uint32_t sum = 0, area = 0;
-                int32_t y = row * image->rows / ROWS;
-                do {
-                    int32_t x = column * image->columns / COLUMNS;
-                    do {
-                        sum += (uint32_t)image->pixel(image, y, x, channel);
-                        area++;
-                    } while (++x < (column + 1) * image->columns / COLUMNS);
-                } while (++y < (row + 1) * image->rows / ROWS);
-                *frame++ = (uint8_t)((sum + area / 2) / area);
-            }
-    return result;
+static struct image resampled(const struct image *image) {
+    struct image frame = { ROWS, COLUMNS, image->channels, mean_pixel, image };
+    return image->rows == ROWS && image->columns == COLUMNS ? *image : frame;
 }
 {% if framing != "plain" %}
 
@@ -134,40 +117,86 @@ static struct image cropped(const struct image *image, struct crop *crop) {
 {% endif %}
 
 /* At the nearest pixel inside the frame; a grey pixel stands for all three colours. */
-static int32_t mixed(const struct image *frame, const int *mix, int32_t y, int32_t x) {
-    int32_t sum = 0;
+static int32_t mixed(const struct image *frame, int plane, int32_t y, int32_t x) {
+    int32_t sum = 0, pixel = 0;
     y = y < 0 ? 0 : y < ROWS ? y : ROWS - 1;
     x = x < 0 ? 0 : x < COLUMNS ? x : COLUMNS - 1;
-    for (int32_t colour = 0; colour < 3; colour++)
-        sum += mix[colour] * frame->pixel(frame, y, x, colour % frame->channels);
+    for (int colour = 0; colour < 3; colour++) {
+        if (colour < frame->channels) pixel = frame->pixel(frame, y, x, colour);
+        sum += mixes(3 * plane + colour) * pixel;
+    }
     return (sum - (sum < 0 ? 3 : 0)) / 4;
 }
+{% set is_stored = encoder.planes|length > 1 %}
+{% set stored_channels = raw.shape[2] if framing == "plain" else 1 %}
+{% if is_stored %}
 
-void {{ name }}_encode(const {{ input_type }} *pixels, int rows, int columns, int channels,
-    uint8_t *picture) {
-    uint8_t bytes[ROWS * COLUMNS * {{ 1 if framing == "crop" else 3 }}];
-    struct image input = { rows, columns, channels, input_pixel, pixels };
+static int32_t stored_pixel(const struct image *image, int32_t y, int32_t x, int32_t channel) {
+    return ((const uint8_t *)image->source)[(y * COLUMNS + x) * image->channels + channel];
+}
+
+/* Every plane reads the whole frame, so it is worked out once. */
+static struct image stored(const struct image *frame, uint8_t *bytes) {
+{% if stored_channels == 1 %}
+    struct image copy = { ROWS, COLUMNS, 1, stored_pixel, bytes };
+{% else %}
+    struct image copy = { ROWS, COLUMNS, frame->channels, stored_pixel, bytes };
+{% endif %}
+    for (int32_t y = 0; y < ROWS; y++)
+        for (int32_t x = 0; x < COLUMNS; x++)
+{% if framing == "plain" and stored_channels == 1 %}
+            *bytes++ = (uint8_t)mixed(frame, 0, y, x); /* Every plane's mix is this grey. */
+{% else %}
+            for (int32_t channel = 0; channel < copy.channels; channel++)
+                *bytes++ = (uint8_t)frame->pixel(frame, y, x, channel);
+{% endif %}
+    return copy;
+}
+{% endif %}
+
+static void encode(const struct image *input, uint8_t *picture) {
 {% if framing == "plain" %}
-    struct image frame = resampled(&input, bytes);
+    struct image frame = resampled(input);
 {% elif framing == "crop" %}
     struct ink input_ink, ink;
     struct crop crop;
-    struct image figure = inked(&input, &input_ink), square = cropped(&figure, &crop);
-    struct image sized = resampled(&square, bytes), frame = inked(&sized, &ink);
+    struct image figure = inked(input, &input_ink), square = cropped(&figure, &crop);
+    struct image sized = resampled(&square), frame = inked(&sized, &ink);
 {% else %}
     struct ink ink;
-    struct image sized = resampled(&input, bytes), frame = inked(&sized, &ink);
+    struct image sized = resampled(input), frame = inked(&sized, &ink);
 {% endif %}
-    int32_t s_unit = 0;
+{% if is_stored %}
+    {{ memory.buffer("uint8_t", "bytes", encoder.size[0] * encoder.size[1] * stored_channels) }}
+    frame = stored(&frame, bytes);
+{% endif %}
     memset(picture, 0, {{ NAME }}_PICTURE_BYTES);
-    for (int32_t y = 0; y < ROWS; y++)
-        for (const struct plane *plane = planes; plane < planes + PLANES; plane++)
+    for (int32_t plane = 0, first_cut = 0; plane < PLANES; first_cut += cut_counts(plane++)) {
+        int down = offsets(2 * plane), across = offsets(2 * plane + 1);
+        for (int32_t y = 0; y < ROWS; y++)
             for (int32_t x = 0; x < COLUMNS; x++) {
-                int32_t value = mixed(&frame, plane->mix, y, x);
+                int32_t value = mixed(&frame, plane, y, x);
                 int level = 0;
-                if (plane->down || plane->across)
-                    value -= mixed(&frame, plane->mix, y + plane->down, x + plane->across);
-                while (level < plane->cut_count && value > plane->cuts[level]) level++;
-                set_s_unit(picture, s_unit++, (unsigned)level);
+                if (down || across) value -= mixed(&frame, plane, y + down, x + across);
+                while (level < cut_counts(plane) && value > cuts(first_cut + level)) level++;
+                set_s_unit(picture, (y * PLANES + plane) * COLUMNS + x, (unsigned)level);
             }
+    }
 }
+{% call(form) each_form() %}
+{% set is_bytes = form.type == "uint8_t" and (encoder.black, encoder.white) == (0, 255) %}
+
+{% if not is_bytes %}
+{{ scales("grey", form.grey_scales(), form) }}
+{% endif %}
+static int32_t input_pixel{{ form.suffix }}(const struct image *image, int32_t y, int32_t x, int32_t channel) {
+    const {{ form.type }} *pixels = (const {{ form.type }} *)image->source;
+    {{ form.type }} value = pixels[(y * image->columns + x) * image->channels + channel];
+    return {{ "value" if is_bytes else "(int32_t)grey" ~ form.suffix ~ "(0, value)" }};
+}
+
+{{ signature(form) }} {
+    struct image input = { rows, columns, channels, input_pixel{{ form.suffix }}, pixels };
+    encode(&input, picture);
+}
+{% endcall %}

@@ -1,14 +1,28 @@
-static const struct { double low, step; } scales[{{ NAME }}_INPUTS] = {
-{% for low in encoder.lows %}
-    { {{ low|c_double }}, {{ encoder.steps[loop.index0]|c_double }} },
-{% endfor %}
-};
+{% call(form) each_form() %}
+{% set is_clipped = encoder.is_unscaled and not form.is_float %}
 
-void {{ name }}_encode(const {{ input_type }} inputs[{{ NAME }}_INPUTS], uint8_t *picture) {
-    const unsigned top = (1u << {{ NAME }}_S_BITS) - 1;
+{% if form.is_double %}
+{{ memory.numbers("lows", encoder.lows, form) }}
+{{ memory.numbers("steps", encoder.steps, form) }}
+
+{% elif not is_clipped %}
+{% set known = form.level_scales() %}
+{{ memory.table("scale_of", known.of_input, form) }}
+{{ scales("level", known, form) }}
+{% endif %}
+{{ signature(form) }} {
     memset(picture, 0, {{ NAME }}_PICTURE_BYTES);
     for (int32_t at = 0; at < {{ NAME }}_INPUTS; at++) {
-        double level = rint((inputs[at] - scales[at].low) / scales[at].step);
-        set_s_unit(picture, at, level > top ? top : level > 0 ? (unsigned)level : 0);
+{% if form.is_double or is_clipped %}
+{% if form.is_double %}
+        double level = rint((inputs[at] - lows(at)) / steps(at));
+{% else %}
+        int32_t level = inputs[at];
+{% endif %}
+        set_s_unit(picture, at, (unsigned)(level > {{ 2 ** design.s_bits - 1 }} ? {{ 2 ** design.s_bits - 1 }} : level > 0 ? level : 0));
+{% else %}
+        set_s_unit(picture, at, level{{ form.suffix }}(scale_of{{ form.suffix }}(at), inputs[at]));
+{% endif %}
     }
 }
+{% endcall %}

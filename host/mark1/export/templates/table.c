@@ -1,27 +1,26 @@
-/* One for each S-unit: whether a cell is above a value, or is the category with that number. */
-static const struct test {
-    int32_t column;
-    uint8_t is_category, if_missing, inverted;
-    double value;
-} tests[] = {
-{% for test in encoder.tests %}
-{% if test.column in raw.categories %}
-    { {{ test.column }}, 1, 0, {{ test.inverted|int }}, {{ raw.categories[test.column].index(test.value) }} },
-{% else %}
-    { {{ test.column }}, 0, {{ test.if_missing|int }}, {{ test.inverted|int }}, {{ (infinity if test.value is none else test.value)|c_double }} },
-{% endif %}
-{% endfor %}
-};
+/* One test for each S-unit: whether a cell is above a value, or is the category with that number.
+   Each form has its own values, rounded down to its type. */
+enum { IS_CATEGORY = 1, IF_MISSING = 2, INVERTED = 4 };
+{{ memory.table("tested_column", encoder.tests|map(attribute="column")) }}
+{% call(form) each_form() %}
+{% set values, flags = form.column_tests() %}
 
-void {{ name }}_encode(const double inputs[{{ NAME }}_INPUTS], uint8_t *picture) {
+{{ memory.table("test_flags", flags, form) }}
+{{ memory.numbers("test_value", values, form) }}
+
+{{ signature(form) }} {
     memset(picture, 0, {{ NAME }}_PICTURE_BYTES);
     for (int32_t at = 0; at < {{ encoder.tests|length }}; at++) {
-        const struct test *test = &tests[at];
-        double cell = inputs[test->column];
-        int passed = test->is_category ? cell == test->value : cell > test->value;
-        set_s_unit(picture, at, (isnan(cell) ? test->if_missing : passed) != test->inverted);
+        {{ form.type }} cell = inputs[tested_column(at)], value = test_value{{ form.suffix }}(at);
+        unsigned flags = test_flags{{ form.suffix }}(at);
+        int passed = flags & IS_CATEGORY ? cell == value : cell > value;
+{% if form.is_float %}
+        if (isnan(cell)) passed = (flags & IF_MISSING) != 0;
+{% endif %}
+        set_s_unit(picture, at, passed != ((flags & INVERTED) != 0));
     }
 }
+{% endcall %}
 {% if raw.categories %}
 
 static int lower_case(char letter) {
