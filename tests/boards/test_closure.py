@@ -2,15 +2,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from mark1.boards.chips import CELLS
 from mark1.boards.closure import close_timing
 from mark1.boards.flow import Routing
 from mark1.boards.toolchain import ToolError
 from mark1.spec import Mark1Error
 
 
-def close(routings, folder, said):
+def close(routings, folder, said, cells=30_000):
     """Close timing from 50 MHz, where each placement gives the next of `routings`."""
-    results = iter(r if isinstance(r, Routing) else Routing({}, r) for r in routings)
+    results = iter(r if isinstance(r, Routing) else Routing({CELLS: cells}, r) for r in routings)
 
     def flow(mhz):
         return SimpleNamespace(
@@ -34,6 +35,15 @@ def test_a_near_miss_gets_other_placements_and_a_far_one_a_lower_clock(
     assert (closed.flow.pll.mhz, closed.seed, closed.fmax_mhz) == (clock, seed, fmaxes[-1])
     assert sum("missed" in line for line in said) == len(fmaxes) - 1
     assert (f"Lowering the clock to {clock} MHz" in said) == (clock < 50)
+
+
+@pytest.mark.parametrize(
+    ("fmaxes", "clock", "seed"),
+    [([43, 49, 45, 47, 51], 50, 5), ([49] * 8 + [48], 48, 1), ([40, 39], 39, 1)],
+)
+def test_a_small_design_gets_more_placements_after_a_wider_miss(fmaxes, clock, seed, tmp_path):
+    closed = close(fmaxes, tmp_path, [], cells=5_000)
+    assert (closed.flow.pll.mhz, closed.seed) == (clock, seed)
 
 
 def test_timing_that_never_closes_is_an_error(tmp_path):

@@ -2,18 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from mark1.spec import Mark1Error
 
+from .chips import CELLS
 from .flow import Flow
 from .progress import reporting
 from .toolchain import Announce
 
-SEEDS = 3
-"""Placements to try at one clock."""
-NEAR_MISS = 0.94
-"""Other placements are tried only if one reaches this share of the clock; they seldom gain more."""
+
+class Retries(NamedTuple):
+    seeds: int
+    """Placements to try at one clock."""
+    near_miss: float
+    """Others are tried only if one reaches this share of the clock."""
+
+
+SMALL_CELLS = 8_000
+"""So little logic is placed and routed in about a minute."""
+SMALL_RETRIES = Retries(8, 0.82)
+"""Placements of one design on a full UP5K have ranged from 44 to 53 MHz."""
+LARGE_RETRIES = Retries(3, 0.94)
 BACK_OFF = 0.98
 CLOCKS = 4
 
@@ -42,8 +54,8 @@ def close_timing(
         with reporting(Flow.synthesis_log(folder), announce):
             flow.synthesise(folder)
         best = 0.0
-        for seed in range(1, SEEDS + 1):
-            announce(f"Placing and routing for {clock:g} MHz, try {seed} of {SEEDS}")
+        for seed in count(1):
+            announce(f"Placing and routing for {clock:g} MHz, try {seed}")
             with reporting(Flow.route_log(folder, seed), announce):
                 routing = flow.route(folder, seed)
             check_fit(routing.used)
@@ -54,7 +66,8 @@ def close_timing(
                 return Closed(flow, folder, seed, routing.fmax_mhz, routing.used)
             announce(f"Timing missed: that placement reaches only {routing.fmax_mhz:.1f} MHz")
             best = max(best, routing.fmax_mhz)
-            if best < NEAR_MISS * clock:
+            retries = SMALL_RETRIES if routing.used[CELLS] <= SMALL_CELLS else LARGE_RETRIES
+            if seed == retries.seeds or best < retries.near_miss * clock:
                 break
         if attempt < CLOCKS:
             flow = flow_up_to(BACK_OFF * best)
