@@ -1,5 +1,6 @@
 import copy
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,8 @@ from mark1.boards import (
     known_bauds,
     known_designs,
 )
-from mark1.boards.chips import CELLS
+from mark1.boards.chips import CELLS, Family
+from mark1.boards.toolchain import ToolError, working_tools
 from mark1.cli.main import main
 from mark1.spec import design_to_toml, stock_design
 
@@ -67,6 +69,13 @@ def test_a_bitstream_is_built_once_then_flashed_from_the_cache(
     assert "from the cache" in output.out and "Synthesising" not in output.err
     assert "To put it back: openFPGALoader" in output.err
     assert fake_board.read("flash").startswith(bitstream)
+
+
+def test_the_tools_are_found_to_start_or_not(monkeypatch):
+    assert [*working_tools(Family.ICE40, print)] == ["yosys", "nextpnr-ice40", "icepack"]
+    monkeypatch.setattr("sys.executable", shutil.which("false"))
+    with pytest.raises(ToolError, match="yosys does not start"):
+        working_tools(None, print)
 
 
 def test_a_design_that_cannot_fit_is_refused_before_any_tool_runs(empty_cache):

@@ -112,7 +112,8 @@ def platforms_in(module_name: str) -> dict[str, type]:
     return {f"{module_name}:{kind.__name__}": kind for kind in kinds}
 
 
-def has_open_tools(kind: type) -> bool:
+def is_open_family(kind: type) -> bool:
+    """Whether a platform is for an iCE40, an ECP5 or a Gowin part."""
     from amaranth import vendor
 
     families = vendor.LatticeICE40Platform, vendor.LatticeECP5Platform, vendor.GowinPlatform

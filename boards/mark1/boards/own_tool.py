@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from mark1.spec import Mark1Error
+
 from .programmer import erased_bytes
 
 
@@ -29,6 +31,14 @@ class OwnTool:
     flash: str | None = None
     backup: str | None = None
     first: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.ram or self.flash):
+            raise Mark1Error("an OwnTool needs a command: give it ram or flash")
+
+    @property
+    def program(self) -> str:
+        return shlex.split(self.ram or self.flash or "")[0]
 
     def commands(self, bitstream: Path, *, permanent: bool, backup: Path | None) -> list[str]:
         """What to run, in order. If there is a `backup`, the flash is first saved in it."""

@@ -20,6 +20,10 @@ _ADAPTER_PADS: dict[Family, dict[str, object]] = {
 _PACKAGE_PIN = re.compile(r"[A-Z]{0,2}[1-9][0-9]{0,2}")
 
 
+class NoUart(Mark1Error):
+    """The board would do, given the pins of an adapter."""
+
+
 def wired_platform(board: FpgaBoard) -> Any:
     """A new platform, with the UART on the pins that the user chose."""
     platform = board.platform() if callable(board.platform) else None
@@ -99,7 +103,7 @@ def _claim_pins(board: FpgaBoard, platform: Any) -> None:
             "that in the platform's default_clk"
         )
     if ("uart", 0) not in platform.resources:
-        raise Mark1Error(
+        raise NoUart(
             f"board {board.name} has no pins for uart: connect a USB serial adapter, and name the "
             "FPGA's receiving and sending pins with --uart RX,TX"
         )

@@ -4,24 +4,24 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from mark1.spec import Mark1Error, cached_folder
+
+from .chips import Family
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 Announce = Callable[[str], object]
 
-TOOLS = (
-    "yosys",
-    "nextpnr-ice40",
-    "icepack",
-    "nextpnr-ecp5",
-    "ecppack",
-    "nextpnr-himbaechel-gowin",
-    "gowin_pack",
-)
+_ROUTERS_AND_PACKERS = {
+    Family.ICE40: ("nextpnr-ice40", "icepack"),
+    Family.ECP5: ("nextpnr-ecp5", "ecppack"),
+    Family.GOWIN: ("nextpnr-himbaechel-gowin", "gowin_pack"),
+}
+TOOLS = ("yosys", *(tool for pair in _ROUTERS_AND_PACKERS.values() for tool in pair))
 
 
 class ToolError(Mark1Error):
@@ -69,6 +69,19 @@ def _warm(tool: str, announce: Announce) -> None:
         _call([tool, "--help"], folder / "help.log")
 
     cached_folder(f"fpga-tools/{tool}-{version(tool)}", fill)
+
+
+def working_tools(family: Family | None, announce: Announce) -> dict[str, str]:
+    """The versions of Yosys and of `family`'s tools. Yosys and nextpnr must start."""
+    tools = ["yosys", *(_ROUTERS_AND_PACKERS[family] if family else ())]
+    warm_tools(announce, tools[:2])
+    with TemporaryDirectory() as scratch:
+        log = Path(scratch, "version.log")
+        for tool in tools[:2]:
+            if _call([tool, "--version"], log):
+                said = "".join(log.read_text(errors="replace").strip().splitlines()[-1:])
+                raise ToolError(f"{tool} does not start ({said}): install mark1 again")
+    return {tool: version(tool) for tool in tools}
 
 
 def run(command: Sequence[str], log: Path) -> None:

@@ -48,6 +48,8 @@ class SdramModel(wiring.Component):
     ----------
     clock_hz : float
         The clock.
+    pads : bool, default=True
+        Whether to add the registers of the FPGA's pads. Without them, it runs on the part's clock.
     """
 
     pins: In(SDRAM)
@@ -55,8 +57,8 @@ class SdramModel(wiring.Component):
     cells: Out(CELLS)
     misuse: Out(range(len(Misuse)))
 
-    def __init__(self, clock_hz: float) -> None:
-        self._period = 1e9 / clock_hz
+    def __init__(self, clock_hz: float, *, pads: bool = True) -> None:
+        self._period, self._pads = 1e9 / clock_hz, pads
         super().__init__()
 
     def _forbid(self, condition: Any, misuse: Misuse) -> None:
@@ -70,7 +72,10 @@ class SdramModel(wiring.Component):
         self._m.d.sync += left.eq(Mux(event, cycles - 1, left - left.any()))
         return left.any()
 
-    def _pad(self, value: Value, init: int = 0) -> Signal:
+    def _pad(self, value: Value, init: int = 0) -> Value:
+        return self._delayed(value, init) if self._pads else value
+
+    def _delayed(self, value: Value, init: int = 0) -> Signal:
         held = Signal(len(value), init=init)
         self._m.d.sync += held.eq(value)
         return held
@@ -125,7 +130,7 @@ class SdramModel(wiring.Component):
         reading, word = Signal(CAS_LATENCY + 1), cells.data
         m.d.sync += reading.eq(Cat(command == READ, reading))
         for _ in reading:
-            word = self._pad(word)
+            word = self._delayed(word)
         m.d.comb += pins.dq_i.eq(Mux(reading[-1], word, ~word) & ~dead.data)
         forbid(driven & reading[CAS_LATENCY - 2 :].any(), Misuse.BUS_CONTENTION)
         forbid((command == WRITE) & ~driven, Misuse.FLOATING_INPUT)
@@ -133,7 +138,7 @@ class SdramModel(wiring.Component):
         return m
 
     def _check_start_and_refresh(
-        self, command: Signal, address: Signal, bank: Signal, masked: Signal
+        self, command: Value, address: Value, bank: Value, masked: Value
     ) -> None:
         m, forbid = self._m, self._forbid
         power_up = ceil(T_POWER_UP / self._period)

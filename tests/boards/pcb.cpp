@@ -51,10 +51,12 @@ EXPORT void port_close(Port* port) {
     delete port;
 }
 
-// Sends `input` with no gaps, and runs on until nothing has come back for `quiet` cycles.
-EXPORT int port_run(Port* port, const uint8_t* input, int size, uint8_t* output, int room, int quiet) {
+// Sends `input` with no gaps, waits `patience` cycles for a byte, and ends after `quiet` with none.
+EXPORT int port_run(Port* port, const uint8_t* input, int size, uint8_t* output, int room,
+                    int patience, int quiet) {
     int given = 0;
-    for (long cycle = 0, last = size * 10 * port->bit_cycles; cycle < last + quiet; cycle++) {
+    long last = size * 10 * port->bit_cycles;
+    for (long cycle = 0; cycle < last + (given ? quiet : patience); cycle++) {
         long bit = cycle / port->bit_cycles;
         int frame = bit / 10 < size ? 0x200 | input[bit / 10] << 1 : 0x3ff;
         int byte = port->tick(frame >> bit % 10 & 1);
@@ -66,6 +68,8 @@ EXPORT int port_run(Port* port, const uint8_t* input, int size, uint8_t* output,
     return given;
 }
 
+EXPORT int port_violation(Port* port) { return port->top.violation; }
+EXPORT int port_misuse(Port* port) { return port->top.misuse; }
 EXPORT int port_framing_errors(Port* port) { return port->framing_errors; }
 
 // The LEDs that have been both on and off.
