@@ -5,7 +5,7 @@ from statistics import mean
 from typing import Any
 
 from mark1.boards import BOARDS, Build, FpgaBoard, build, estimate
-from mark1.boards.chips import BLOCK_RAMS, CELLS, SPRAMS
+from mark1.boards.chips import BLOCK_RAMS, CELLS, SPRAMS, Family
 from mark1.spec import Design, stock_design
 
 from .common import table
@@ -41,7 +41,7 @@ def _board_row(board: FpgaBoard, design: Design) -> list[object]:
         f"{guess:+.0%}",
         counts[BLOCK_RAMS] + (f", SPRAM {counts[SPRAMS]}" if SPRAMS in counts else ""),
         f"{built.clock_mhz:g}",
-        f"{built.fmax_mhz:.1f}",
+        f"{built.fmax_mhz:.1f}" + ", partly untimed" * (board.chip.family is Family.GOWIN),
     ]
 
 
@@ -73,6 +73,8 @@ the iCEBreaker and the ULX3S, the sample store. `fashion` is scored on Fashion-M
 on MNIST. Accuracy is the golden model's after the design's own training, as the mean and the range
 of wiring seeds 0, 1 and 2; the bitstream has seed 0. "Estimate" is the error in the logic cells
 that `mark1 estimate` gives. "Routed" is the fastest clock that nextpnr's timing analysis allows.
+On the Gowin parts it leaves some paths of the block RAMs untimed, so the true limit may be far
+lower. Their clocks are kept at about half of it, or less.
 
 {boards}
 
