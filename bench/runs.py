@@ -31,7 +31,7 @@ def _dataset(fashion: bool) -> data.Dataset:
 
 
 def encoded_parts(design: Design) -> list[Samples]:
-    dataset = _dataset(design.name == "fashion")
+    dataset = _dataset(design.name in ("fashion", "fashion-large"))
     _, encoder, _ = data.derive(dataset, design)
     return [Samples(encoder.encode(part.inputs), part.labels) for part in (dataset, dataset.test)]
 

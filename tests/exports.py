@@ -4,12 +4,11 @@ import random
 import subprocess
 
 from mark1.data import Framing, ImageEncoder, LevelEncoder, Schema, SignalEncoder, TableEncoder
-from mark1.data.encode.image import Plane
 from mark1.data.encode.signal import Filter, SignalTest
 from mark1.data.encode.table import ColumnTest
 from mark1.data.schema import Column, Holds, Role
 from mark1.sim.toolchain import tool_environment
-from mark1.spec import Design, Stencil, Tap
+from mark1.spec import Design, Plane, Stencil, Tap
 
 AWKWARD_TEXT = ['say "hi"', "back\\", "*/ ??/ é\n|<b>", "%s"]
 
@@ -85,5 +84,6 @@ ENCODERS = {
     "shrunk": (ImageEncoder((3, 5), Framing.PLAIN, _EDGES, -1.0, 1.0, shape=(7, 4)), 1),
     "ink-edges": (ImageEncoder((4, 3), Framing.INK, _EDGES, shape=(5, 5)), 1),
     "colour": (ImageEncoder((3, 2), Framing.PLAIN, _HUES, shape=(4, 5)), 2),
+    "side-by-side": (ImageEncoder((4, 3), Framing.INK, _EDGES, side_by_side=True), 1),
 }
 """Each with the bits of its S-values."""

@@ -10,7 +10,7 @@ from mark1.cli.main import _parse, main
 
 PAGE = (Path(__file__).parents[1] / "docs/tutorial.md").read_text("utf-8")
 SECTIONS = dict(re.findall(r"^## (.+?)\n(.*?)(?=^## |\Z)", PAGE, re.MULTILINE | re.DOTALL))
-KINDS = ["A table", "A folder of images", "A signal"]
+KINDS = ["A table", "A folder of images", "Words", "A signal"]
 
 
 def steps(section):

@@ -100,7 +100,7 @@ def test_counts_are_for_all_units_or_each_stencil_or_each_unit():
         ("training", {"margin": -1}, "training.margin"),
         ("weightbits", 6, "weightbits is not a field"),
         ("format", 3, "format"),
-        ("input", {"kind": "sound"}, "input.kind"),
+        ("input", {"kind": "smell"}, "input.kind"),
         ("input", {"pixel_threshold": 255}, "input.pixel_threshold"),
         ("training", {"pixel_threshold": 9}, "training.pixel_threshold is not a field"),
         ("wiring", {"stencils": 1, "exitatory": 1}, "wiring.exitatory is not a field"),

@@ -8,6 +8,7 @@ from .errors import DesignError, Mark1Error
 from .geometry import Geometry
 from .input import Figures, Input, InputKind
 from .layout import Layout
+from .plane import Plane
 from .registers import Register
 from .results import NO_CLASS, Answers, Counters, check_samples, check_weights
 from .settings import Rule, Settings, Training
@@ -31,6 +32,7 @@ __all__ = [
     "InputKind",
     "Layout",
     "Mark1Error",
+    "Plane",
     "RandomWiring",
     "Readout",
     "Register",

@@ -114,6 +114,7 @@ class Design:
                 f"retina holds {self.picture_bytes} bytes, and the limit is {MAX_PICTURE_BYTES}: "
                 "shrink it or lower s_bits"
             )
+        self.input.check_retina(self.retina, self.s_bits)
         check_pair("window", self.window, self.retina)
         check_pair("stride", self.stride, self.retina)
         check_pair("cells", self.cells, self.positions)

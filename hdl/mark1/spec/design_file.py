@@ -36,6 +36,7 @@ def design_to_table(design: Design) -> dict[str, Any]:
     table = {"format": DESIGN_FORMAT} | msgspec.to_builtins(design)
     table["counts"] = table["counts"] or None
     table["training"].pop("epochs_run", None)
+    table["input"]["planes"] = table["input"].get("planes") or None
     return _without_nones(table)
 
 

@@ -10,6 +10,7 @@ from .design import Design
 from .design_file import read_design
 from .errors import DesignError
 from .input import Figures, Input, InputKind
+from .plane import Plane
 from .settings import Training
 from .wiring import RandomWiring
 
@@ -116,6 +117,68 @@ def _fashion() -> Design:
     )
 
 
+def _on_planes(
+    frame: tuple[int, int], window: tuple[int, int], source: Input, **fields: Any
+) -> Design:
+    """Ten classes, with the `frame` and the `window` counted in places."""
+    planes = len(source.planes)
+    return Design(
+        retina=(frame[0], frame[1] * planes),
+        window=(window[0], window[1] * planes),
+        stride=(1, planes),
+        r_units=10,
+        input=source,
+        **fields,
+    )
+
+
+def _edges(cut: int, *offsets: tuple[int, int]) -> tuple[Plane, ...]:
+    return tuple(Plane((cut,), offset=offset) for offset in offsets)
+
+
+def _fashion_large() -> Design:
+    """For the ULX3S. With only four planes, all of Fashion-MNIST fits the board's SDRAM."""
+    planes = Plane((8,)), Plane((120,)), *_edges(12, (0, 1), (1, 0))
+    return _on_planes(
+        (28, 28),
+        (5, 5),
+        Input(kind=InputKind.IMAGE, figures=Figures.SILHOUETTES, planes=planes),
+        name="fashion-large",
+        cells=(4, 4),
+        wiring=RandomWiring(stencils=1024, excitatory=3, inhibitory=3, threshold=3),
+        weight_bits=12,
+        training=Training(steps=(8, 4, 3, 2, 2, 1), margin=28000),
+    )
+
+
+def _words() -> Design:
+    """A cell spans the whole word, so its pace does not matter, and one place across the bands."""
+    planes = Plane((16,)), Plane((32,)), *_edges(4, (2, 0), (-2, 0)), *_edges(2, (0, 2), (0, -2))
+    return _on_planes(
+        (48, 16),
+        (12, 5),
+        Input(kind=InputKind.SOUND, planes=planes),
+        name="words",
+        cells=(1, 12),
+        wiring=RandomWiring(stencils=512, excitatory=3, inhibitory=1, threshold=3),
+        training=Training(steps=(4, 4, 2, 2, 1), margin=20000),
+    )
+
+
+def _words_small() -> Design:
+    """For the iCEBreaker, with room for the filter bank beside it."""
+    planes = Plane((24,)), *_edges(3, (3, 0)), *_edges(2, (0, 2), (0, -2))
+    return _on_planes(
+        (48, 16),
+        (8, 5),
+        Input(kind=InputKind.SOUND, planes=planes),
+        name="words-small",
+        cells=(1, 12),
+        wiring=RandomWiring(stencils=192, excitatory=3, inhibitory=1, threshold=3),
+        training=Training(steps=(4, 4, 2, 2, 1), margin=10000),
+    )
+
+
 LEARNED = {
     "mnist-learned-tiny": "--board ice40-hx8k",
     "mnist-learned": "--stencils 128",
@@ -135,6 +198,9 @@ _STOCK: dict[str, Callable[[], Design]] = {
     "mnist": _mnist,
     "mnist-large": _mnist_large,
     "fashion": _fashion,
+    "fashion-large": _fashion_large,
+    "words-small": _words_small,
+    "words": _words,
     **{name: partial(_learned, name) for name in LEARNED},
     "mark-i": mark_i,
 }

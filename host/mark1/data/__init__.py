@@ -6,9 +6,10 @@ from .encode.image import Framing, ImageEncoder
 from .encode.kinds import Encoder, encoder_from_table, encoder_to_table
 from .encode.levels import LevelEncoder
 from .encode.signal import SignalEncoder
+from .encode.sound import SoundEncoder
 from .encode.table import TableEncoder
 from .errors import DataError
-from .inputs import Images, Inputs, Signals, Table, describe
+from .inputs import Images, Inputs, Signals, Sounds, Table, describe
 from .parts import limit, split
 from .read.arrays import as_inputs
 from .read.downloads import DOWNLOADS, download
@@ -28,6 +29,8 @@ __all__ = [
     "Schema",
     "SignalEncoder",
     "Signals",
+    "SoundEncoder",
+    "Sounds",
     "Table",
     "TableEncoder",
     "as_inputs",

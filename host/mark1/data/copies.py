@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .inputs import Array, Images, Inputs, Table, is_text, numbered
+from .inputs import Array, Images, Inputs, Sounds, Table, is_text, numbered
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -10,7 +10,10 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 def sample_hashes(inputs: Inputs) -> Array:
     """64 bits for each sample's inputs, to be compared within this process."""
     if not isinstance(inputs, Table):
-        samples = inputs.pixels if isinstance(inputs, Images) else inputs.values
+        if isinstance(inputs, Sounds):
+            samples = inputs.clips
+        else:
+            samples = inputs.pixels if isinstance(inputs, Images) else inputs.values
         return np.fromiter((hash(sample.tobytes()) for sample in samples), np.int64, len(samples))
     hashes = np.zeros(len(inputs), np.uint64)
     for column in inputs.used:

@@ -1,4 +1,4 @@
-"""The three kinds of raw input. Each has a length and is indexed by an array of rows."""
+"""The kinds of raw input. Each has a length and is indexed by an array of rows."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -9,6 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mark1.spec.hearing import Hearing
 
 from .errors import DataError
 from .schema import Column, Role, Schema
@@ -160,7 +162,35 @@ class Signals(_Samples):
         yield self.values
 
 
-Inputs = Images | Table | Signals
+@dataclass(frozen=True, eq=False)
+class Sounds(_Samples):
+    clips: Array
+    """A vector of arrays: each sound as 16-bit readings, 8,000 a second."""
+    files: Array
+    silent: Array
+    """Whether each is silence, or only a steady, low noise."""
+    reach: Array
+    """(samples, 2): for how many rows each goes on before, and after, its loudest moment."""
+
+    schema = None
+
+    def __len__(self) -> int:
+        return len(self.clips)
+
+    def _take(self, rows: Rows) -> Self:
+        each = ("clips", "files", "silent", "reach")
+        return replace(self, **{name: getattr(self, name)[rows] for name in each})
+
+    def arrays(self) -> Iterator[Array]:
+        yield from self.clips
+
+    def reach_beyond(self, hearing: Hearing) -> Array:
+        """Whether each goes on outside its frame."""
+        room = hearing.peak_row, hearing.rows - 1 - hearing.peak_row
+        return np.asarray((self.reach > room).any(1) & ~self.silent)
+
+
+Inputs = Images | Table | Signals | Sounds
 
 
 def describe(inputs: Inputs) -> str:
@@ -170,6 +200,8 @@ def describe(inputs: Inputs) -> str:
     if isinstance(inputs, Signals):
         _, channels, steps = inputs.values.shape
         return f"signals of {channels} channel{'s' * (channels != 1)} by {steps} steps"
+    if isinstance(inputs, Sounds):
+        return "sounds"
     if inputs.pixels.dtype == object:
         return "images of several sizes"
     return "images of {} x {} pixels".format(*inputs.pixels.shape[1:3])
@@ -185,6 +217,11 @@ def wrong_shape(inputs: Inputs, wanted: str) -> DataError:
         f"the model takes {wanted}, and this data holds {describe(inputs)}: "
         "give data like that which it was trained on"
     )
+
+
+def unheard(inputs: Inputs) -> Array:
+    """Which samples are silence, which gets no answer."""
+    return inputs.silent if isinstance(inputs, Sounds) else np.zeros(len(inputs), np.bool_)
 
 
 def number_range(inputs: Inputs) -> tuple[float, float, bool]:

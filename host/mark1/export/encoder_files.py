@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from mark1.data import ImageEncoder, LevelEncoder, SignalEncoder, TableEncoder
+from mark1.data import ImageEncoder, LevelEncoder, SignalEncoder, SoundEncoder, TableEncoder
 from mark1.data.encode.framing import CROP_BORDER
 from mark1.gateware.export.files import render
-from mark1.spec import Design
+from mark1.spec import Design, hearing
 
 from .c_forms import CForm
 from .c_memory import Memory
@@ -15,6 +15,7 @@ _KINDS = {
     ImageEncoder: "image",
     LevelEncoder: "levels",
     SignalEncoder: "signal",
+    SoundEncoder: "sound",
     TableEncoder: "table",
 }
 
@@ -39,6 +40,7 @@ def encoder_files(
         "memory": Memory(),
         "in_gateware": in_gateware is not None,
         "crop_border": CROP_BORDER,
+        "hearing": hearing,
     }
     # The C comes first, since the sheet gives the memory that it declared.
     return {

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mark1.data import Encoder, ImageEncoder, LevelEncoder, SignalEncoder, TableEncoder
+from mark1.data import (
+    Encoder,
+    ImageEncoder,
+    LevelEncoder,
+    SignalEncoder,
+    SoundEncoder,
+    TableEncoder,
+)
 from mark1.data.schema import Holds
 from mark1.gateware.export import Number
 from mark1.models.model_file import Model
@@ -25,6 +32,8 @@ def natural_number(model: Model) -> Number:
     """Bytes for pixels and S-values that were bytes; else float64, which holds all that Python
     does. A table or a signal may later hold what its training data did not."""
     encoder = model.encoder
+    if isinstance(encoder, SoundEncoder):
+        return Number.INT16
     is_picture = isinstance(encoder, ImageEncoder) or (
         isinstance(encoder, LevelEncoder) and (encoder.is_unscaled or _knows_span(model))
     )
@@ -54,6 +63,8 @@ def check_number(model: Model, number: Number) -> None:
 
 
 def _flaw(model: Model, number: Number) -> str | None:
+    if isinstance(model.encoder, SoundEncoder):
+        return None if number is Number.INT16 else "its filter bank takes 16-bit readings"
     if number is Number.FLOAT64:
         return None
     encoder, (low, high) = model.encoder, _span(model)
@@ -86,7 +97,7 @@ def _knows_span(model: Model) -> bool:
 def _span(model: Model) -> tuple[float, float]:
     if _knows_span(model):
         return model.origin.span
-    marks: list[float]
+    marks = list[float]()
     match encoder := model.encoder:
         case ImageEncoder():
             marks = [encoder.black, encoder.white]

@@ -13,6 +13,7 @@ from mark1.data import (
     LevelEncoder,
     SignalEncoder,
     Signals,
+    SoundEncoder,
     Table,
     TableEncoder,
 )
@@ -22,6 +23,7 @@ from mark1.data.read.numbers import MISSING, TRUTHS
 from mark1.data.schema import Holds
 from mark1.gateware.export import Number
 from mark1.spec.arrays import Pictures
+from mark1.spec.hearing import ROW_READINGS
 
 MAX_IMAGE_PIXELS = 128 * 128
 """The gateware stores a whole image, so it takes larger ones already shrunk to the frame."""
@@ -38,7 +40,8 @@ class RawFormat:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """An image is (rows, columns, channels), and a signal (time steps, channels)."""
+        """An image is (rows, columns, channels), and a signal (time steps, channels). Sound comes a
+        row of its frame at a time."""
         match encoder := self.encoder:
             case ImageEncoder(shape=shape):
                 size = shape if shape and math.prod(shape) <= MAX_IMAGE_PIXELS else encoder.size
@@ -46,6 +49,8 @@ class RawFormat:
                 return (*size, 3 if in_colour else 1)
             case SignalEncoder():
                 return encoder.steps, len(encoder.exponents)
+            case SoundEncoder():
+                return (ROW_READINGS,)
             case TableEncoder():
                 return (len(encoder.schema.names),)
             case LevelEncoder():
@@ -83,6 +88,12 @@ class RawFormat:
             if text.casefold() in folded
         }
 
+    def stream(self, rows: Array) -> tuple[Pictures, Array]:
+        """The Python encoder's pictures for rows that follow one another, and the row of each."""
+        if isinstance(self.encoder, SoundEncoder):
+            return self.encoder.words_in(rows.ravel())
+        return self.encode(rows), np.arange(len(rows))
+
     def encode(self, rows: Array) -> Pictures:
         """The Python encoder's pictures for rows of raw numbers."""
         samples = rows.reshape(-1, *self.shape)
@@ -92,6 +103,8 @@ class RawFormat:
                 return replace(encoder, shape=None).encode(Images(pixels))
             case SignalEncoder():
                 return encoder.encode(Signals(samples.transpose(0, 2, 1)))
+            case SoundEncoder():
+                return self.stream(rows)[0]
             case TableEncoder():
                 columns = list(samples.T.astype(np.float64))
                 for column, known in self.categories.items():
@@ -104,7 +117,8 @@ class RawFormat:
                 return encoder.encode(Images(samples))
 
     def examples(self, count: int, seed: int = 0) -> Array:
-        """Rows that put the encoder to work, on and around its cuts."""
+        """Rows that put the encoder to work, on and around its cuts. Sound gets one word
+        whatever the count, since a word takes a simulator a million cycles."""
         random, shape = np.random.default_rng(seed), (count, *self.shape)
         match encoder := self.encoder:
             case ImageEncoder():
@@ -114,6 +128,9 @@ class RawFormat:
                 sizes = largest * 2 ** random.uniform(-7, 1, (count, 1, shape[2]))
                 walks = random.normal(size=shape).cumsum(1) / 4 + random.normal(size=shape) / 4
                 values = np.ldexp(walks * sizes, -np.array(encoder.exponents, np.intc))
+            case SoundEncoder():
+                values, count = _chirp(random), encoder.rows - encoder.peak_row + 6
+                values = np.pad(values, (0, count * ROW_READINGS - len(values)))
             case TableEncoder():
                 values = np.stack([random.choice(c, count) for c in self._cells(encoder)], axis=1)
             case LevelEncoder():
@@ -132,6 +149,13 @@ class RawFormat:
             elif cut is not None:
                 cells[column] += [float(cut), math.nextafter(float(cut), math.inf), float(cut) + 1]
         return cells
+
+
+def _chirp(random: np.random.Generator) -> Array:
+    """Seven rows of a rising tone in noise, which swells and fades."""
+    times = np.linspace(0, 1, 7 * ROW_READINGS)
+    wave = np.sin(200 * times + 900 * times**2) + random.normal(0, 0.1, len(times))
+    return np.asarray(20_000 * wave * np.sin(np.pi * times))
 
 
 def _figures(random: np.random.Generator, shape: tuple[int, ...]) -> Array:

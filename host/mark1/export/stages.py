@@ -2,13 +2,22 @@
 
 import math
 
-from mark1.data import Framing, ImageEncoder, LevelEncoder, SignalEncoder, TableEncoder
+from mark1.data import (
+    Framing,
+    ImageEncoder,
+    LevelEncoder,
+    SignalEncoder,
+    SoundEncoder,
+    TableEncoder,
+)
 from mark1.data.encode.framing import CROP_BORDER
 from mark1.gateware.export import EncoderStage, Number
-from mark1.gateware.export.image_steps import PLANE_KEY, Ink, Plane, Planes, Resampler
+from mark1.gateware.export.image_steps import Ink, Resampler
 from mark1.gateware.export.passes import Join, Step
-from mark1.gateware.export.quantiser import FeatureTest, FeatureTests, Levels
+from mark1.gateware.export.planes import Planes
+from mark1.gateware.export.quantiser import FeatureTest, FeatureTests, Levels, within
 from mark1.gateware.export.signal_steps import READING, BoxFilter, Crossings, Filters, Readings
+from mark1.gateware.sound import sound_steps
 from mark1.spec import Design
 
 from .cuts import column_cuts, grey_cuts, level_cuts
@@ -22,6 +31,8 @@ def encoder_stage(design: Design, raw: RawFormat) -> EncoderStage:
             steps = _image_steps(raw, encoder, design.s_bits)
         case SignalEncoder():
             steps = _signal_steps(raw, encoder)
+        case SoundEncoder():
+            steps = sound_steps(encoder)
         case TableEncoder():
             steps = {"tests": FeatureTests(raw.number, raw.count, _column_tests(raw, encoder))}
         case LevelEncoder():
@@ -57,20 +68,18 @@ def _image_steps(raw: RawFormat, encoder: ImageEncoder, s_bits: int) -> dict[str
     if encoder.framing is not Framing.PLAIN:
         steps["ink"] = Ink(encoder.size, stretch=encoder.framing is not Framing.POLARITY)
 
-    def padded(cuts: tuple[int, ...], low: int, high: int) -> tuple[int, ...]:
-        unreached = (high,) * ((1 << s_bits) - 1 - len(cuts))
-        return tuple(min(max(cut, low), high) for cut in cuts) + unreached
-
     [first, *others] = encoder.planes
-    if not others and channels == 1 and first.offset == (0, 0):
-        steps["levels"] = Levels(Number.UINT8, padded(first.cuts, -1, 255), math.prod(encoder.size))
-        return steps
-    most = (1 << PLANE_KEY.width - 1) - 1
-    planes = [
-        Plane(padded(cuts, -most, most), mix if channels > 1 else (sum(mix),), offset)
-        for cuts, mix, offset in encoder.planes
-    ]
-    return {**steps, "planes": Planes(encoder.size, planes)}
+    if not others and channels == 1 and not first.is_edge and sum(first.mix) == 4:
+        cuts = within(first.cuts, -1, 255, s_bits)
+        return {**steps, "levels": Levels(Number.UINT8, cuts, math.prod(encoder.size))}
+    steps["planes"] = Planes(
+        encoder.size,
+        encoder.planes,
+        s_bits=s_bits,
+        channels=channels,
+        side_by_side=encoder.side_by_side,
+    )
+    return steps
 
 
 def _signal_steps(raw: RawFormat, encoder: SignalEncoder) -> dict[str, Step]:

@@ -38,8 +38,10 @@ def make_vectors(
     count = min(max(_SAMPLE_CYCLES // cycles, _SAMPLES[0]), _SAMPLES[-1])
     trial = make_trials(design, 1, seed=0)[0]
     rows = raw.examples(count) if raw else None
-    pictures = raw.encode(rows) if raw and rows is not None else trial.pictures[:count]
-    labels = trial.labels[:count]
+    pictures, sources = trial.pictures[:count], np.arange(count)
+    if raw and rows is not None:
+        (pictures, sources), count = raw.stream(rows), len(rows)
+    labels = np.resize(trial.labels, count)
 
     model = GoldenModel(design)
     model.configure(design.training.reset_settings(trained=weights is not None))
@@ -53,13 +55,14 @@ def make_vectors(
         model.write_weights(weights)
 
     for sample in range(count):
-        one, learn = slice(sample, sample + 1), sample % 4 != 3
-        [packet] = pack_samples(design, pictures[one], labels[one], learn=learn)
+        one, learn, own = slice(sample, sample + 1), sample % 4 != 3, pictures[sources == sample]
+        [packet] = pack_samples(design, own if len(own) else pictures[:1], labels[one], learn=learn)
         sent = packet.tobytes() if rows is None else packet[:1].tobytes() + rows[sample].tobytes()
         misfits = {1: [sent[:-1]], 2: [sent + sent[-1:]]}
         vectors.packets += [*misfits.get(sample, []), sent]
         run = model.learn if learn and not core.frozen else model.classify
-        vectors.answers.append(_answer_bytes(design, run(pictures[one], labels[one])))
+        if len(own):
+            vectors.answers.append(_answer_bytes(design, run(own, labels[one])))
 
     counters, final = model.counters(), model.read_weights()
     vectors.words = [

@@ -4,6 +4,7 @@ from mark1 import data
 from mark1.backends.choice import BackEnd
 from mark1.backends.learner import classify
 from mark1.data.encode.blocks import encode_all
+from mark1.data.inputs import unheard
 from mark1.models.findings import answered_classes
 from mark1.models.model_file import Model, check_classifies
 from mark1.output.meter import Meter
@@ -40,5 +41,6 @@ def predict(
     learner.write_weights(model.weights)
     meter.stage("predicting", 0, len(pictures))
     answers = classify(learner, pictures, meter.advance)
-    names = (*model.labels, None)
-    return [names[answer] for answer in answered_classes(answers, len(model.labels)).tolist()]
+    answered, names = answered_classes(answers, len(model.labels)), (*model.labels, None)
+    answered[unheard(inputs)] = len(model.labels)
+    return [names[answer] for answer in answered.tolist()]

@@ -126,6 +126,8 @@ def prepare(
             raise
     setup = design if isinstance(design, Setup) else _set_up(train, recipe, back_end, design)
     notes = list(dataset.notes)
+    if isinstance(setup.encoder, data.SoundEncoder) and isinstance(dataset.inputs, data.Sounds):
+        notes += setup.encoder.notes_on(dataset.inputs)
     if isinstance(test, str):
         test_data = data.load_like(
             test, setup.encoder, dataset.classes, label=recipe.label, announce=back_end.announce

@@ -1,10 +1,11 @@
-from . import axi, device, encoders, store, uart, wide
+from . import axi, device, encoders, sound, store, uart, wide
 
 RIGS = {
     "device": device,
     "axi": axi,
     "uart": uart,
     "encoders": encoders,
+    "sound": sound,
     "store": store,
     "wide": wide,
 }

@@ -21,6 +21,7 @@ FORMATS = [
     ("crop", Number.UINT8),
     ("shrunk", Number.FLOAT64),
     ("colour", Number.UINT8),
+    ("side-by-side", Number.UINT8),
 ]
 
 

@@ -20,6 +20,7 @@ class EncoderStage(wiring.Component):
 
     The numbers pass through `steps`, of which the last gives S-values. `cycles` is an upper bound
     on a packet's time if nothing stalls, and `slowest_cycles` on the time between packets.
+    If it `streams`, a picture is made from many packets, and takes the header of the last.
     """
 
     i: In(stream.Signature(FRAME_BYTE))
@@ -30,6 +31,7 @@ class EncoderStage(wiring.Component):
     ) -> None:
         self._design = design
         self._steps = {"numbers": Join(8, number.bits // 8, count), **steps}
+        self.streams = any(step.passed is not None for step in steps.values())
         self.packet_bytes = 1 + count * number.bits // 8
         self.cycles = sum(step.cycles for step in self._steps.values()) + 9 * design.picture_bytes
         self.slowest_cycles = max(
@@ -57,6 +59,9 @@ class EncoderStage(wiring.Component):
             m.submodules[name] = step
             wiring.connect(m, items, step.i)
             items = step.o
+            if step.passed is not None:
+                with m.If(step.passed):
+                    m.d.sync += has_header.eq(0)
 
         # S-values enter the top of the outgoing byte a bit at a time, and zeros after the last.
         out = register(FRAME_BYTE, "out")
@@ -73,7 +78,7 @@ class EncoderStage(wiring.Component):
             m.d.sync += self.o.valid.eq(ends_byte)
         free = ~self.o.valid | self.o.ready
         with m.FSM():
-            with m.State("Header"), m.If(free & has_header):
+            with m.State("Header"), m.If(free & has_header & (items.valid | (not self.streams))):
                 m.d.sync += [out.eq(header), self.o.valid.eq(1), has_header.eq(0)]
                 m.next = "Picture"
             with m.State("Picture"), m.If(free):

@@ -1,21 +1,14 @@
-"""The steps from an image's bytes to a frame, and from the frame to S-units."""
+"""The steps from an image's bytes to a frame."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 
-from ..pipeline import register, registered, select
+from ..pipeline import register, registered
 from .passes import Boxes, Replay, Step, divided, finish, lookup, odometer, stalling
-from .quantiser import Cuts, level_of
 
 Size = tuple[int, int]
-PLANE_KEY = signed(16)
-
-
-def _clamped(value: Value, size: int) -> Value:
-    return Mux(value < 0, 0, Mux(value >= size, size - 1, value))[: (size - 1).bit_length()]
 
 
 class Ink(Step):
@@ -174,57 +167,3 @@ class Resampler(Step):
                 )
             )
         return extents
-
-
-class Plane(NamedTuple):
-    """A level of the pixel's channels times `mix`, over 4, less that of the pixel at `offset`."""
-
-    cuts: Cuts
-    mix: tuple[int, ...]
-    offset: Size
-
-
-class Planes(Step):
-    """Gives a row of each plane for each row of the frame, one S-unit every other cycle."""
-
-    def __init__(self, size: Size, planes: Sequence[Plane]) -> None:
-        self._size, self._planes = size, planes
-        cycles = size[0] * size[1] * (1 + 2 * len(planes))
-        super().__init__(8 * len(planes[0].mix), len(planes[0].cuts).bit_length(), cycles)
-
-    def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        (rows, columns), planes = self._size, self._planes
-        tag = {"plane": range(len(planes)), "is_own": 1}
-        m.submodules.frame = frame = Replay(len(self.i.payload), rows * columns, tag)
-        wiring.connect(m, wiring.flipped(self.i), frame.i)
-        # Each S-unit takes two reads: first the neighbouring pixel, then the pixel itself.
-        (y, plane, x, is_own), last = odometer(
-            m, frame.step, y=rows, plane=len(planes), x=columns, is_own=2
-        )
-        row, column = (
-            _clamped(place + Mux(is_own, 0, lookup(plane, [p.offset[axis] for p in planes])), size)
-            for axis, (place, size) in enumerate(((y, rows), (x, columns)))
-        )
-        m.d.comb += [frame.address.eq(row * columns + column), frame.last.eq(last)]
-        m.d.comb += frame.tag.eq(Cat(plane, is_own))
-
-        read = frame.o.payload
-        mixes = [
-            sum(read.item.word_select(n, 8) * share for n, share in enumerate(p.mix))
-            for p in planes
-        ]
-        with stalling(m, frame.o, self.o):
-            mixed, neighbour = register(PLANE_KEY, "mixed"), register(PLANE_KEY, "neighbour")
-            with m.If(frame.o.valid):
-                m.d.sync += [
-                    mixed.eq(select(read.plane, mixes).shift_right(2)),
-                    neighbour.eq(mixed),
-                ]
-            table = registered(m, read.plane, "plane_of_mixed")
-            is_edge = lookup(table, [p.offset != (0, 0) for p in planes])
-            key = registered(m, mixed - Mux(is_edge, neighbour, 0), "key")
-            table = registered(m, table, "plane_of_key")
-            level, _, cycles = level_of(m, key, PLANE_KEY, table, [p.cuts for p in planes])
-            finish(m, self.o, frame.o.valid & read.is_own, cycles + 2, level)
-        return m

@@ -18,6 +18,9 @@ SETTLING_CYCLES = 8
 class Step(wiring.Component):
     """One stage of an encoder. `cycles` is an upper bound on its time for a sample."""
 
+    passed: Signal | None = None
+    """If a packet need not give a picture: pulses for each that does not."""
+
     def __init__(self, takes: Any, gives: Any, cycles: int) -> None:
         self.cycles = cycles + 4 * SETTLING_CYCLES
         super().__init__({"i": In(stream.Signature(takes)), "o": Out(stream.Signature(gives))})

@@ -14,6 +14,11 @@ Cuts = tuple[int, ...]
 """2**bits - 1 keys in rising order. A level is the number of them that a key exceeds."""
 
 
+def within(cuts: Sequence[int], low: int, high: int, bits: int) -> Cuts:
+    """The same cuts for keys above `low`, up to `high`, filled up with some that none exceeds."""
+    return tuple(min(max(cut, low), high) for cut in cuts) + (high,) * ((1 << bits) - 1 - len(cuts))
+
+
 def level_of(
     m: Module, key: Value, shape: Shape, table: Value, tables: Sequence[Cuts]
 ) -> tuple[Value, Value, int]:

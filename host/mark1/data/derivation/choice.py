@@ -11,11 +11,12 @@ from ..dataset import Dataset
 from ..encode.kinds import Encoder
 from ..encode.levels import LevelEncoder, count_numbers
 from ..errors import DataError
-from ..inputs import Images, Inputs, Signals, Table, describe
+from ..inputs import Images, Inputs, Signals, Sounds, Table, describe
 from .images import derive_images, fit_images, fit_photos
 from .room import check_class_count, with_room
 from .signals import fit_signals, signal_design
 from .sizing import Fits
+from .sounds import fit_sounds, sound_design
 from .tables import fit_table, table_design
 
 _Fit = Callable[[Dataset, Design], tuple[Encoder, Training]]
@@ -27,11 +28,12 @@ def _fit_numbers(train: Dataset, design: Design) -> tuple[Encoder, Training]:
 
 
 _ENCODERS: dict[InputKind, tuple[_Fit, type | UnionType]] = {
-    InputKind.NUMBERS: (_fit_numbers, Inputs),
+    InputKind.NUMBERS: (_fit_numbers, Images | Table | Signals),
     InputKind.TABLE: (fit_table, Table),
     InputKind.SIGNAL: (fit_signals, Signals),
-    InputKind.IMAGE: (fit_images, Inputs),
+    InputKind.IMAGE: (fit_images, Images | Table | Signals),
     InputKind.PHOTO: (fit_photos, Images),
+    InputKind.SOUND: (fit_sounds, Sounds),
 }
 """For each kind of input: what fits its encoder, and the inputs that it takes."""
 
@@ -70,6 +72,8 @@ def derive(
     elif design is None and isinstance(inputs, Images):
         design, image_encoder, training = derive_images(train, classes, fits)
         fitted = image_encoder, training
+    elif design is None and isinstance(inputs, Sounds):
+        design = sound_design(inputs, classes, fits)
     elif design is None:
         design = (table_design if isinstance(inputs, Table) else signal_design)(classes, fits)
     if design.regression:

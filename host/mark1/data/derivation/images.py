@@ -11,6 +11,7 @@ from mark1.spec import (
     Figures,
     Input,
     InputKind,
+    Plane,
     RandomWiring,
     Training,
     stock_design,
@@ -18,10 +19,11 @@ from mark1.spec import (
 
 from ..dataset import Dataset
 from ..encode.framing import border
-from ..encode.image import Framing, ImageEncoder, Plane
+from ..encode.image import Framing, ImageEncoder
 from ..encode.levels import wrong_retina
 from ..encode.placement import Placement
-from ..inputs import Array, Images, Inputs, Table, is_whole, trained_schema
+from ..encode.planes import compared
+from ..inputs import Array, Images, Inputs, Sounds, Table, is_whole, trained_schema
 from ..parts import limit
 from . import margins
 from .probe import probe
@@ -63,10 +65,9 @@ def derive_images(
     for design in (
         _stock("mnist", classes, fits),
         _stock("fashion", classes, fits),
-        _photo_design(classes, fits),
+        _photo_design(train, classes, fits),
     ):
-        fit = fit_photos if design.input.kind is InputKind.PHOTO else fit_images
-        encoder, training = fit(train, design)
+        encoder, training = fit_images(train, design)
         tried.append((_loss(design, encoder, sample), design, encoder, training))
     least = min(loss for loss, *_ in tried)
     return next(choice[1:] for choice in tried if choice[0] * _CLEAR_GAIN <= least)
@@ -75,6 +76,8 @@ def derive_images(
 def fit_images(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
     """The encoder that puts images, or a table of their pixels, on a design's retina."""
     encoder, sample = _fit_frames(train, design), limit(train, _PLACEMENT_SAMPLES).inputs
+    if design.input.planes and not design.training.margin:
+        return encoder, _probed_training(train, design, encoder)
     if encoder.framing in (Framing.INK, Framing.POLARITY):
         # Silhouettes may be dark, and strokes are measured clear of the paper's shading.
         level = 32 if design.input.figures is Figures.SILHOUETTES else 127
@@ -86,15 +89,20 @@ def fit_images(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
 
 def _fit_frames(train: Dataset, design: Design) -> ImageEncoder:
     sample, inputs = limit(train, _SAMPLES), train.inputs
+    size = design.input.frame(design.retina)
     if isinstance(inputs, Table):
-        suits = len(inputs.used) == design.retina[0] * design.retina[1]
+        suits = len(inputs.used) == size[0] * size[1]
     elif isinstance(inputs, Images):
-        suits = not _is_like_digits(inputs) or min(design.retina) <= 8
+        suits = not _is_like_digits(inputs) or min(size) <= 8
     else:
-        suits = inputs.values.shape[1:] == design.retina
+        suits = _pixels(inputs).shape[1:] == size
     if not suits:
-        raise wrong_retina(design.retina, inputs)
-    encoder = _blank_encoder(train.inputs, design.retina, Framing.INK)
+        raise wrong_retina(size, inputs)
+    encoder = _blank_encoder(train.inputs, size, Framing.INK)
+    if planes := design.input.planes:
+        judge = _stock_for_figures(design)
+        framing = _fit_frames(train, judge).framing if judge else Framing.PLAIN
+        return replace(encoder, framing=framing, planes=planes, side_by_side=True)
     frames = _frames(encoder, sample.inputs)
     digits, top = design.input.figures is Figures.DIGITS, (1 << design.s_bits) - 1
     top = min(top, _DIGITS_WHITE) if digits else top
@@ -135,7 +143,8 @@ def _stock_for_figures(design: Design) -> Design | None:
     if design.input.figures not in _STOCK_FOR:
         return None
     try:
-        return replace(stock_design(_STOCK_FOR[design.input.figures]), retina=design.retina)
+        stock = stock_design(_STOCK_FOR[design.input.figures])
+        return replace(stock, retina=design.input.frame(design.retina))
     except DesignError:
         return None
 
@@ -147,50 +156,61 @@ def _stock(name: str, classes: int, fits: Fits | None) -> Design:
     return first_that_fits(chain(whole, rest), fits)
 
 
-def _photo_design(classes: int, fits: Fits | None) -> Design:
+def _photo_design(train: Dataset, classes: int, fits: Fits | None) -> Design:
     """Stencils reach across the planes of a few neighbouring pixels."""
+    planes = _photo_planes(train, _FRAME)
 
     def sized(stencils: int) -> Design:
         return Design(
             name="photo",
-            retina=(_FRAME[0] * _PHOTO_PLANES, _FRAME[1]),
-            window=(6 * _PHOTO_PLANES, 6),
-            stride=(_PHOTO_PLANES, 1),
+            retina=(_FRAME[0], _FRAME[1] * len(planes)),
+            window=(6, 6 * len(planes)),
+            stride=(1, len(planes)),
             cells=(3, 3),
             wiring=RandomWiring(stencils=stencils, excitatory=3, inhibitory=2, threshold=3),
             r_units=r_units(classes),
             weight_bits=12,
-            input=Input(kind=InputKind.PHOTO),
+            input=Input(kind=InputKind.IMAGE, planes=planes),
         )
 
     return first_that_fits(map(sized, stencil_counts(512)), fits)
 
 
 def fit_photos(train: Dataset, design: Design) -> tuple[ImageEncoder, Training]:
-    """Planes of edges, brightness and colour, each cut at a quantile of the training images."""
+    """For a design that leaves its planes to the data, and has a row for each."""
     if design.retina[0] % _PHOTO_PLANES:
         raise DesignError(
             f"retina rows must be a multiple of {_PHOTO_PLANES} for photographs, which have that "
             f"many planes, not {design.retina[0]}"
         )
-    sample, size = limit(train, _SAMPLES), (design.retina[0] // _PHOTO_PLANES, design.retina[1])
+    size = design.retina[0] // _PHOTO_PLANES, design.retina[1]
     encoder = _blank_encoder(train.inputs, size, Framing.PLAIN)
-    frames = _frames(encoder, sample.inputs)
-    edges = [(Plane((), offset=offset), 0.75) for offset in ((0, 1), (0, -1), (1, 0), (-1, 0))]
+    encoder = replace(encoder, planes=_photo_planes(train, size))
+    return encoder, _probed_training(train, design, encoder)
+
+
+def _photo_planes(train: Dataset, size: tuple[int, int]) -> tuple[Plane, ...]:
+    """Planes of edges, brightness and colour, each cut at a quantile of the training images."""
+    encoder = _blank_encoder(train.inputs, size, Framing.PLAIN)
+    frames, grey = _frames(encoder, limit(train, _SAMPLES).inputs), Plane((0,))
+    edges = [(replace(grey, offset=step), 0.75) for step in ((0, 1), (0, -1), (1, 0), (-1, 0))]
     if frames.ndim == 4:
-        hues = [(Plane((), mix), 0.67) for mix in ((4, -2, -2), (-2, 4, -2), (-2, -2, 4))]
-        shares = [*edges, *hues, (Plane(()), 0.5)]
+        hues = [(replace(grey, mix=mix), 0.67) for mix in ((4, -2, -2), (-2, 4, -2), (-2, -2, 4))]
+        shares = [*edges, *hues, (grey, 0.5)]
     else:
-        shares = [*edges, *((Plane(()), share) for share in (0.2, 0.4, 0.6, 0.8))]
-    planes = (p._replace(cuts=(_cut(p.values(frames), share),)) for p, share in shares)
-    encoder = replace(encoder, planes=tuple(planes))
-    loss, active = probe(design, encoder.encode(sample.inputs), sample.labels)
-    return encoder, margins.for_photos(design, len(train), loss, active)
+        shares = [*edges, *((grey, share) for share in (0.2, 0.4, 0.6, 0.8))]
+    return tuple(replace(p, cuts=(_cut(compared(p, frames), share),)) for p, share in shares)
 
 
 def _cut(values: Array, share: float) -> int:
     """The quantile, kept below the largest value so that the plane is lit somewhere."""
     return min(int(np.quantile(values, share, method="lower")), int(values.max()) - 1)
+
+
+def _probed_training(train: Dataset, design: Design, encoder: ImageEncoder) -> Training:
+    sample = limit(train, _SAMPLES)
+    loss, active = probe(design, encoder.encode(sample.inputs), sample.labels)
+    return margins.for_photos(design, len(train), loss, active)
 
 
 def _loss(design: Design, encoder: ImageEncoder, sample: Dataset) -> float:
@@ -199,6 +219,7 @@ def _loss(design: Design, encoder: ImageEncoder, sample: Dataset) -> float:
 
 
 def _pixels(inputs: Inputs) -> Array:
+    assert not isinstance(inputs, Sounds)
     if isinstance(inputs, Table):
         return inputs.numbers()
     return inputs.pixels if isinstance(inputs, Images) else inputs.values

@@ -15,6 +15,7 @@ from .rules import spread_sample, training_for
 
 _SIGNAL_ACTIVITY = 0.15
 _LARGEST_LEARNED_STEP = 32
+_SOUND_SAMPLES = 10_000
 _ADAPTING_SAMPLES = 200_000
 
 
@@ -35,6 +36,14 @@ def for_signals(design: Design, samples: int) -> Training:
 def for_photos(design: Design, samples: int, loss: float, activity: float) -> Training:
     """`loss` and `activity` are what `probe` measured."""
     return _with_falling_steps(design, samples, (4 + 12 * loss) * activity * design.a_units)
+
+
+def for_sounds(design: Design, samples: int) -> Training:
+    """The design's own training. A few takes of each word need more epochs to reach its margin."""
+    training = design.training
+    repeats = min(max(_SOUND_SAMPLES // (samples * training.epochs), 1), 8)
+    steps = tuple(step for step in training.steps for _ in range(repeats))
+    return replace(training, steps=steps, epochs=training.epochs * repeats)
 
 
 def for_resized(design: Design, stencils: int, r_units: int) -> Training:
@@ -76,6 +85,15 @@ def for_adapting(design: Design, last: Training, samples: int, *, rehearsing: bo
         margin = last.margin
     epochs = min(max(_ADAPTING_SAMPLES // samples, 5), 20)
     return replace(last, margin=min(margin, design.max_margin), epochs=epochs, reject=0)
+
+
+def for_new_class(design: Design, training: Training, active: float, samples: int) -> Training:
+    """A class with so few samples gets few corrections. If they could not give it the margin, the
+    old classes' samples would push it down further than its own raise it."""
+    if training.rule is Rule.DELTA or design.activation.bits > 1:
+        return training
+    reach = max(8, 0.4 * samples) * active * training.steps[-1]
+    return replace(training, margin=min(training.margin, round(reach)))
 
 
 def _with_falling_steps(design: Design, samples: int, unit_corrections: float) -> Training:

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from mark1.spec import Plane
 from mark1.spec.arrays import Pictures
 
 from ..inputs import Array, Images, Inputs, Signals, Table, wrong_shape
 from ..schema import Schema
 from .framing import cropped, ink, resample
 from .placement import Placement
+from .planes import lay_planes
 
 _BLOCK_PIXELS = 1 << 20
 
@@ -30,38 +32,8 @@ class Framing(StrEnum):
     """ink, cropped, resample, ink"""
 
 
-class Plane(NamedTuple):
-    """An S-unit for each pixel of the frame, whose value is the number of cuts that x exceeds.
-
-    x is the pixel's red, green and blue times `mix`, over 4 and rounded down; a grey pixel stands
-    for all three. With an offset, x is less that of the pixel so far down and across, or of the
-    nearest one inside the frame.
-    """
-
-    cuts: tuple[int, ...]
-    mix: tuple[int, int, int] = (1, 2, 1)
-    offset: tuple[int, int] = (0, 0)
-
-    def values(self, frames: Array) -> Array:
-        if frames.ndim == 3 and sum(self.mix) == 4 and self.offset == (0, 0):
-            return frames
-        colours = np.moveaxis(frames, 3, 0) if frames.ndim == 4 else [frames] * 3
-        red, green, blue = (c * np.int16(m) for c, m in zip(colours, self.mix, strict=True))
-        x: Array = (red + green + blue) >> 2
-        if self.offset == (0, 0):
-            return x
-        down, across = (
-            (np.arange(length) + step).clip(0, length - 1)
-            for length, step in zip(x.shape[1:], self.offset, strict=True)
-        )
-        difference: Array = x - x[:, down][:, :, across]
-        return difference
-
-
 @dataclass(frozen=True)
 class ImageEncoder:
-    """Row y of plane p is the retina's row y * len(planes) + p."""
-
     size: tuple[int, int]
     framing: Framing
     planes: tuple[Plane, ...]
@@ -76,32 +48,26 @@ class ImageEncoder:
     """Whether `black` and `white` also hold for files of over 8 bits."""
     placement: Placement | None = None
     """Where the training images had their figures, if all had them alike."""
+    side_by_side: bool = False
+    """Whether a pixel's planes lie side by side in its row. If not, each has a row of its own."""
 
     def __post_init__(self) -> None:
         if min(self.size) < 1 or not 1 <= self.retina[0] * self.retina[1] <= 1 << 17:
             raise ValueError("its size is out of range")
         if not self.black < self.white:
             raise ValueError("its black is not below its white")
-        for cuts, mix, offset in self.planes:
-            if not 1 <= len(cuts) <= 255 or list(cuts) != sorted(cuts):
-                raise ValueError("a plane needs 1 to 255 cuts, in order")
-            if max(map(abs, mix + offset)) > 8 or max(map(abs, cuts)) > 2**14:
-                raise ValueError("a plane is out of range")
 
     @property
     def retina(self) -> tuple[int, int]:
-        return self.size[0] * len(self.planes), self.size[1]
+        (rows, columns), planes = self.size, len(self.planes)
+        return (rows, columns * planes) if self.side_by_side else (rows * planes, columns)
 
     def encode(self, inputs: Inputs) -> Pictures:
-        pictures = np.empty((len(inputs), self.size[0], len(self.planes), self.size[1]), np.uint8)
-        at = 0
+        pictures, at = np.empty((len(inputs), *self.retina), np.uint8), 0
         for frames in self.frames(inputs):
-            for number, plane in enumerate(self.planes):
-                x, cuts = plane.values(frames), plane.cuts
-                levels = x > cuts[0] if len(cuts) == 1 else np.searchsorted(cuts, x)
-                pictures[at : at + len(frames), :, number] = levels
-            at += len(frames)
-        return pictures.reshape(-1, *self.retina)
+            laid = lay_planes(self.planes, frames, side_by_side=self.side_by_side)
+            pictures[at : (at := at + len(frames))] = laid
+        return pictures
 
     def frames(self, inputs: Inputs) -> Iterator[Array]:
         """The frames, a block at a time: bytes of (samples, rows, columns), and colour if any."""

@@ -3,18 +3,22 @@
 from dataclasses import asdict
 from typing import Any
 
+from mark1.spec import DesignError
+
 from ..errors import DataError
 from .image import ImageEncoder
 from .levels import LevelEncoder
 from .signal import SignalEncoder
+from .sound import SoundEncoder
 from .table import TableEncoder
 
-Encoder = LevelEncoder | TableEncoder | ImageEncoder | SignalEncoder
+Encoder = LevelEncoder | TableEncoder | ImageEncoder | SignalEncoder | SoundEncoder
 _KINDS: dict[str, type[Encoder]] = {
     "levels": LevelEncoder,
     "table": TableEncoder,
     "image": ImageEncoder,
     "signal": SignalEncoder,
+    "sound": SoundEncoder,
 }
 
 
@@ -28,6 +32,13 @@ def encoder_from_table(table: Any) -> Encoder:
     import msgspec
 
     try:
+        if table["kind"] == "image":
+            table = table | {"planes": list(map(_with_names, table["planes"]))}
         return msgspec.convert(table, _KINDS[table["kind"]])
-    except (KeyError, TypeError, msgspec.ValidationError) as error:
+    except (KeyError, TypeError, msgspec.ValidationError, DesignError) as error:
         raise DataError(f"the input encoding is damaged ({error})") from error
+
+
+def _with_names(plane: Any) -> Any:
+    """Older model files list a plane's fields in order."""
+    return plane if isinstance(plane, dict) else dict(zip(("cuts", "mix", "offset"), plane))  # noqa: B905

@@ -9,7 +9,17 @@ import numpy as np
 from mark1.spec.arrays import Pictures
 
 from ..errors import DataError
-from ..inputs import Array, Inputs, Signals, Table, describe, is_whole, trained_schema, wrong_shape
+from ..inputs import (
+    Array,
+    Inputs,
+    Signals,
+    Sounds,
+    Table,
+    describe,
+    is_whole,
+    trained_schema,
+    wrong_shape,
+)
 from ..schema import Schema
 
 _BLOCK_NUMBERS = 1 << 20
@@ -89,6 +99,8 @@ def count_numbers(inputs: Inputs) -> int:
 def _flat(inputs: Inputs, schema: Schema | None, time_first: bool) -> Array:
     if isinstance(inputs, Table):
         return inputs.numbers(schema)
+    if isinstance(inputs, Sounds):
+        raise wrong_shape(inputs, "numbers")
     if isinstance(inputs, Signals):
         array = inputs.values.transpose(0, 2, 1) if time_first else inputs.values
     else:

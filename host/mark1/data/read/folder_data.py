@@ -1,12 +1,13 @@
-"""A folder as data: IDX files, images in a folder for each class, or a table for each class."""
+"""A folder as data: IDX files, a folder of images or sounds for each class, or a table for each."""
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import DataError, listed
-from ..inputs import Inputs
+from ..inputs import Inputs, unheard
 from ..schema import column_key
 from .arrays import read_array
 from .cells import Cells
@@ -15,9 +16,21 @@ from .grid import MAX_CELLS
 from .idx import idx_parts, is_idx, read_idx, read_idx_labels
 from .image_files import IMAGE_SUFFIXES, is_image, read_images
 from .raw import RawPart, RawTable
+from .sound_files import SOUND_SUFFIXES, is_sound, read_sounds
 from .workbooks import WORKBOOK_SUFFIXES
 
 _TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+
+
+class Media(NamedTuple):
+    """A kind of file that holds one sample."""
+
+    noun: str
+    has: Callable[[Path], bool]
+    read: Callable[[Path, list[Path]], Inputs]
+
+
+MEDIA = Media("image", is_image, read_images), Media("sound", is_sound, read_sounds)
 
 
 def read_idx_parts(
@@ -43,48 +56,56 @@ def read_folder(
     everything = list_files(root)
     if idx := [root / file for file in everything if is_idx(root / file)]:
         return read_idx_parts(root, idx, kind, labelled)
-    images = list(filter(is_image, everything))
+    media = max(MEDIA, key=lambda media: sum(map(media.has, everything)))
+    samples = list(filter(media.has, everything))
     tables = [file for file in everything if file.suffix.lower() in _TABLE_SUFFIXES]
-    # Text files are often notes, or the annotations of images.
+    # Text files are often notes, or the annotations of images and sounds.
     tables = tables or [
-        f for f in everything if f.suffix.lower() in (".txt", ".log") and not images
+        f for f in everything if f.suffix.lower() in (".txt", ".log") and not samples
     ]
-    of_images = len(images) >= len(tables)
-    files, notes = images if of_images else tables, list[str]()
+    of_media = len(samples) >= len(tables)
+    files, notes = samples if of_media else tables, list[str]()
     if not files:
         raise DataError(
-            f"{root} holds no images, tables or IDX files"
+            f"{root} holds no images, sounds, tables or IDX files"
             + f" (it has {listed(everything, 3)})" * bool(everything)
             + ": check the path. mark1 reads "
-            + " ".join(sorted({*IMAGE_SUFFIXES, *_TABLE_SUFFIXES}))
+            + " ".join(sorted({*IMAGE_SUFFIXES, *SOUND_SUFFIXES, *_TABLE_SUFFIXES}))
         )
     if others := sorted(set(everything) - set(files)):
-        what = "images" if of_images else "tables"
+        what = f"{media.noun}s" if of_media else "tables"
         notes.append(f"Left out {len(others):,} file(s) that are not {what} ({listed(others, 3)}).")
-    parts = folder_parts(root, files, class_depth=1 + of_images, labelled=labelled, notes=notes)
+    parts = folder_parts(root, files, class_depth=1 + of_media, labelled=labelled, notes=notes)
     if labelled and (empty := empty_classes(parts[0])):
         notes.append(f"Left out {listed(empty)}: a folder with no samples is no class.")
     read = [
-        _images(part, labelled)
-        if of_images
+        _samples(part, media, labelled)
+        if of_media
         else _tables(part, read_grid, labelled and not label_in_column)
         for part in parts
     ]
     return [read[0]._replace(notes=(*notes, *read[0].notes)), *read[1:]]
 
 
-def _images(part: FolderPart, labelled: bool) -> RawPart:
-    root, files = part
+def _samples(part: FolderPart, media: Media, labelled: bool) -> RawPart:
+    (root, files), noun = part, media.noun
     if not labelled:
-        return RawPart(read_images(root, files))
+        return RawPart(media.read(root, files))
     loose, classed = ([f for f in files if bool(f.parts[1:]) == nested] for nested in (False, True))
     if not classed:
         raise DataError(
-            f"{root} holds no folders of images: put each class's images in a folder of its name"
+            f"{root} holds no folders of {noun}s: put each class's {noun}s in a folder of its name"
         )
-    note = f"Left out {len(loose):,} image(s) outside the classes' folders ({listed(loose, 3)})."
+    note = f"Left out {len(loose):,} {noun}(s) outside the classes' folders ({listed(loose, 3)})."
+    inputs, notes = media.read(root, classed), [note] * bool(loose)
     labels = np.array([file.parts[0] for file in classed], object)
-    return RawPart(read_images(root, classed), labels, (note,) if loose else ())
+    if (silent := unheard(inputs)).any():
+        if silent.all():
+            raise DataError(f"every sound in {root} is silent: check the microphone, and its level")
+        names = listed(np.array(classed)[silent], 3)
+        notes.append(f"Left out {silent.sum():,} silent file(s) ({names}): silence gets no answer.")
+        inputs, labels = inputs[np.flatnonzero(~silent)], labels[~silent]
+    return RawPart(inputs, labels, tuple(notes))
 
 
 def _tables(part: FolderPart, read_grid: Callable[[Path], RawPart], by_name: bool) -> RawPart:

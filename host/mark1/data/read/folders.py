@@ -53,8 +53,8 @@ def folder_parts(
 ) -> list[FolderPart]:
     """The training part, and the test part if there is one.
 
-    A file has a class if its path has `class_depth` steps: 2 for images, which lie in a class's
-    folder, and 1 for tables, each of which may be a class.
+    A file has a class if its path has `class_depth` steps: 2 for images and sounds, which lie in a
+    class's folder, and 1 for tables, each of which may be a class.
     """
     whole = _unwrapped(FolderPart(root, files))
     files = whole.files

@@ -11,10 +11,9 @@ from ..errors import DataError
 from ..inputs import Images, Inputs
 from ..schema import Schema
 from .downloads import DOWNLOADS, download
-from .folder_data import read_folder, read_idx_parts
+from .folder_data import MEDIA, read_folder, read_idx_parts
 from .grid import read_grid
 from .idx import is_idx
-from .image_files import is_image, read_images
 from .libsvm import is_libsvm, read_libsvm
 from .npz import read_npz
 from .raw import RawPart
@@ -24,7 +23,7 @@ Announce = Callable[[str], object]
 _OTHER_FORMATS = {
     **dict.fromkeys([".xls", ".xlsb", ".ods", ".numbers"], "save it as .xlsx or CSV"),
     **dict.fromkeys([".json", ".jsonl", ".parquet", ".arff"], "convert it to CSV"),
-    **dict.fromkeys([".pkl", ".pickle", ".mat", ".h5", ".wav"], "save its arrays as .npz"),
+    **dict.fromkeys([".pkl", ".pickle", ".mat", ".h5"], "save its arrays as .npz"),
     **dict.fromkeys([".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".7z"], "unpack it"),
 }
 
@@ -80,10 +79,13 @@ def _read_path(
         return read_folder(path, grid, kind, labelled=labelled, label_in_column=in_column)
     if is_idx(path):
         return read_idx_parts(path, list(filter(is_idx, path.parent.iterdir())), kind, labelled)
-    if is_image(path):
-        if labelled:
-            raise DataError(f"{path} is one image: give a folder with a folder for each class")
-        return [RawPart(read_images(path.parent, [Path(path.name)]))]
+    for media in MEDIA:
+        if media.has(path):
+            if labelled:
+                raise DataError(
+                    f"{path} is one {media.noun}: give a folder with a folder for each class"
+                )
+            return [RawPart(media.read(path.parent, [Path(path.name)]))]
     if suffix in (".npz", ".npy"):
         return read_npz(path, label, kind)
     if suffix == ".ts":

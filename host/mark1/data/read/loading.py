@@ -9,8 +9,9 @@ from ..dataset import Dataset
 from ..encode.image import ImageEncoder
 from ..encode.kinds import Encoder
 from ..encode.signal import SignalEncoder
+from ..encode.sound import SoundEncoder
 from ..errors import DataError
-from ..inputs import Array, Images, Inputs, Signals, Table, is_text, is_whole
+from ..inputs import Array, Images, Inputs, Signals, Sounds, Table, is_text, is_whole
 from ..labels import check_classes, label_vector, labelled, spelling_notes
 from ..schema import Schema
 from .arrays import IN_MEMORY, as_inputs, read_array
@@ -135,6 +136,8 @@ def _for_encoder(
     if isinstance(encoder, ImageEncoder) and isinstance(part.inputs, Images):
         images, notes = reframed(part.inputs, encoder)
         return part._replace(inputs=images, notes=part.notes + notes)
+    if isinstance(encoder, SoundEncoder) and isinstance(part.inputs, Sounds):
+        return part._replace(notes=part.notes + encoder.notes_on(part.inputs))
     return part
 
 
@@ -150,7 +153,7 @@ def _like(
         )
     if table.source != IN_MEMORY:
         raise DataError(
-            f"{table.source} is a table, and the model was trained on images or arrays: "
+            f"{table.source} is a table, and the model was trained on images, sounds or arrays: "
             "give data like that which it was trained on"
         )
     return ReadPart(as_inputs(table), raw.labels, raw.notes)

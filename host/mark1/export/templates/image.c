@@ -1,12 +1,5 @@
-{% set framing = encoder.framing.value %}
-enum { ROWS = {{ encoder.size[0] }}, COLUMNS = {{ encoder.size[1] }}, PLANES = {{ encoder.planes|length }} };
-
-/* A plane's S-value is the number of its cuts below a mix of the colours, less that mix at an
-   offset if any. The planes' cuts follow one another. */
-{{ memory.table("mixes", encoder.planes|map(attribute="mix")|sum(start=())) }}
-{{ memory.table("offsets", encoder.planes|map(attribute="offset")|sum(start=())) }}
-{{ memory.table("cut_counts", encoder.planes|map(attribute="cuts")|map("length")) }}
-{{ memory.table("cuts", encoder.planes|map(attribute="cuts")|sum(start=())) }}
+{% set framing, frame_type = encoder.framing.value, "struct image" %}
+enum { ROWS = {{ encoder.size[0] }}, COLUMNS = {{ encoder.size[1] }} };
 
 /* A view of pixels, which are worked out as they are asked for. */
 struct image {
@@ -116,17 +109,19 @@ static struct image cropped(const struct image *image, struct crop *crop) {
 }
 {% endif %}
 
-/* At the nearest pixel inside the frame; a grey pixel stands for all three colours. */
-static int32_t mixed(const struct image *frame, int plane, int32_t y, int32_t x) {
+/* Each plane compares its own mix of the colours. A grey pixel stands for all three. */
+{{ memory.table("mixes", encoder.planes|map(attribute="mix")|sum(start=())) }}
+
+static int32_t value_at(const struct image *frame, int plane, int32_t y, int32_t x) {
     int32_t sum = 0, pixel = 0;
-    y = y < 0 ? 0 : y < ROWS ? y : ROWS - 1;
-    x = x < 0 ? 0 : x < COLUMNS ? x : COLUMNS - 1;
     for (int colour = 0; colour < 3; colour++) {
         if (colour < frame->channels) pixel = frame->pixel(frame, y, x, colour);
         sum += mixes(3 * plane + colour) * pixel;
     }
     return (sum - (sum < 0 ? 3 : 0)) / 4;
 }
+
+{% include "planes.c" %}
 {% set is_stored = encoder.planes|length > 1 %}
 {% set stored_channels = raw.shape[2] if framing == "plain" else 1 %}
 {% if is_stored %}
@@ -145,7 +140,7 @@ static struct image stored(const struct image *frame, uint8_t *bytes) {
     for (int32_t y = 0; y < ROWS; y++)
         for (int32_t x = 0; x < COLUMNS; x++)
 {% if framing == "plain" and stored_channels == 1 %}
-            *bytes++ = (uint8_t)mixed(frame, 0, y, x); /* Every plane's mix is this grey. */
+            *bytes++ = (uint8_t)value_at(frame, 0, y, x); /* Every plane's mix is this grey. */
 {% else %}
             for (int32_t channel = 0; channel < copy.channels; channel++)
                 *bytes++ = (uint8_t)frame->pixel(frame, y, x, channel);
@@ -170,18 +165,7 @@ static void encode(const struct image *input, uint8_t *picture) {
     {{ memory.buffer("uint8_t", "bytes", encoder.size[0] * encoder.size[1] * stored_channels) }}
     frame = stored(&frame, bytes);
 {% endif %}
-    memset(picture, 0, {{ NAME }}_PICTURE_BYTES);
-    for (int32_t plane = 0, first_cut = 0; plane < PLANES; first_cut += cut_counts(plane++)) {
-        int down = offsets(2 * plane), across = offsets(2 * plane + 1);
-        for (int32_t y = 0; y < ROWS; y++)
-            for (int32_t x = 0; x < COLUMNS; x++) {
-                int32_t value = mixed(&frame, plane, y, x);
-                int level = 0;
-                if (down || across) value -= mixed(&frame, plane, y + down, x + across);
-                while (level < cut_counts(plane) && value > cuts(first_cut + level)) level++;
-                set_s_unit(picture, (y * PLANES + plane) * COLUMNS + x, (unsigned)level);
-            }
-    }
+    lay_planes(&frame, picture);
 }
 {% call(form) each_form() %}
 {% set is_bytes = form.type == "uint8_t" and (encoder.black, encoder.white) == (0, 255) %}

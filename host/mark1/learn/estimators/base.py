@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mark1.backends import classify
 from mark1.data import DataError, Dataset, Inputs, LevelEncoder
 from mark1.data.errors import check_size
+from mark1.data.inputs import Sounds
 from mark1.data.read.arrays import read_array
 from mark1.data.read.loading import inputs_like
 from mark1.data.read.raw import RawTable, TableChoices
@@ -147,6 +148,8 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return coef, intercept
 
     def _rows(self, X: object, *, reset: bool) -> Rows:
+        if isinstance(X, Sounds):
+            return X
         if issparse(X):
             sparse = validate_data(self, X, reset=reset, accept_sparse="csr")
             check_size("X, with its zeros,", 8 * sparse.shape[0] * sparse.shape[1])

@@ -11,11 +11,11 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.class_weight import compute_class_weight
 
 from mark1.backends import Samples
-from mark1.data import DataError, Dataset, Inputs
+from mark1.data import DataError, Dataset, Inputs, Sounds
 from mark1.data.derivation.room import grown, with_room
 from mark1.models.model_file import Model
 from mark1.models.recipe import MAX_SEED, Recipe
-from mark1.spec import Design
+from mark1.spec import NO_CLASS, Design
 from mark1.spec.arrays import Pictures, Vector
 from mark1.spec.classic import is_linear
 
@@ -139,7 +139,7 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         Parameters
         ----------
         X : array-like, sparse matrix or data frame
-            Rows, images or signals.
+            Rows, images or signals; or sounds, as `mark1.data.load(FOLDER).inputs` gives them.
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), default=None
             How often each sample is drawn in an epoch, relative to the others.
@@ -201,8 +201,11 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         return np.sort(self._labels)
 
     def answer(self, X: ArrayLike) -> np.ma.MaskedArray[Any, Any]:
-        """The readout's labels, masked where it gives no answer."""
-        return self._as_labels(self._classify(self._pictures(X)).classes)
+        """The readout's labels, masked where it gives no answer, as it does to silence."""
+        classes = self._classify(self._pictures(X)).classes
+        if isinstance(X, Sounds):
+            classes[X.silent] = NO_CLASS
+        return self._as_labels(classes)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The readout's labels. Where it gives no answer, the class with the highest output."""

@@ -54,7 +54,10 @@ module {{ name }}_tb;
 
   always @(posedge aclk) if (aresetn) begin
     quiet = quiet + 1;
-    if (s_axis_tvalid && s_axis_tready) sent = sent + 1;
+    if (s_axis_tvalid && s_axis_tready) begin
+      sent = sent + 1;
+      quiet = 0;
+    end
     if (!s_axis_tvalid || s_axis_tready) begin
       s_axis_tvalid <= sent < SAMPLE_BYTES && $random(seed) % 4 != 0;
       {s_axis_tlast, s_axis_tdata} <= samples[sent];

@@ -1,0 +1,116 @@
+"""Audio files."""
+
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from mark1.spec.hearing import FAINTEST, QUIET, RATE, filter_bank
+
+from ..encode.spectrogram import band_levels, loudness, with_silence
+from ..errors import DataError, check_size
+from ..inputs import Array, Sounds
+
+SOUND_SUFFIXES = frozenset(
+    ".wav .wave .flac .ogg .oga .opus .mp3 .aif .aiff .aifc .au".split()  # noqa: SIM905
+)
+_UNREAD_SUFFIXES = frozenset(".m4a .aac .wma .webm .amr .3gp".split())  # noqa: SIM905
+MAX_SECONDS = 30
+_RATES = range(1000, 768_001)
+_UNKNOWN_LENGTH = 0x7FFF_0000
+"""A recorder that writes to a pipe puts at least this in the header, in place of the length."""
+_CUT_SHORT = re.compile(r"^\s*(?:data|SSND|Data Size)\s*: (\d+) \(should be (\d+)\)", re.MULTILINE)
+_SURVEY_BANDS = 16
+_LOUD = 1 / 32
+"""A sound that never varies is the room's own noise, unless its RMS is this share of full scale."""
+_STEADY = 5.5
+"""In noise no band's level, smoothed over three rows, has this standard deviation. In speech some
+band's has more."""
+_DITHER_VALUES = 5
+
+
+def is_sound(path: Path) -> bool:
+    return path.suffix.lower() in SOUND_SUFFIXES | _UNREAD_SUFFIXES
+
+
+def read_sounds(root: Path, files: list[Path]) -> Sounds:
+    clips, size = np.empty(len(files), object), 0
+    silent, reach = np.empty(len(files), np.bool_), np.empty((len(files), 2), np.int64)
+    for number, file in enumerate(files):
+        wave, rate = _decode(root / file)
+        clips[number] = _readings(wave, rate)
+        levels = band_levels(with_silence(clips[number], 0), filter_bank(_SURVEY_BANDS))
+        silent[number], reach[number] = _is_silent(wave, levels), _reach(levels)
+        size += clips[number].nbytes
+        # The first hundred foretell the whole, so that too large a folder is refused early.
+        check_size(root, size * len(files) // (number + 1) if number >= 100 else size)
+    return Sounds(clips, np.array([file.as_posix() for file in files], object), silent, reach)
+
+
+def _decode(path: Path) -> tuple[Array, int]:
+    """The loudest channel, from -1 to 1, and its rate. Mixing channels could cancel them."""
+    import soundfile
+
+    if path.suffix.lower() in _UNREAD_SUFFIXES:
+        raise DataError(
+            f"mark1 does not read {path.suffix} files such as {path}: convert it to WAV or FLAC"
+        )
+    damaged = DataError(f"{path} is empty, truncated or not audio: replace or remove it")
+    try:
+        with path.open("rb") as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
+            rate, log = sound.samplerate, sound.extra_info
+            if rate not in _RATES:
+                raise damaged
+            # A header's length is not always to be trusted, so the reading itself is bounded.
+            most = MAX_SECONDS * rate
+            check_size(path, 4 * sound.channels * min(sound.frames, most))
+            channels = sound.read(min(sound.frames, most + 1), "float32", always_2d=True)
+            # An MP3's length is only an estimate.
+            short = len(channels) < sound.frames and sound.format != "MP3"
+    except soundfile.SoundFileError as error:
+        raise damaged from error
+    if len(channels) > most:
+        raise DataError(
+            f"{path} lasts over {MAX_SECONDS} s, the limit: cut it into a file for each word, or "
+            "remove it"
+        )
+    lengths = [(int(said), int(found)) for said, found in _CUT_SHORT.findall(log)]
+    short |= any(found + 1 < said < _UNKNOWN_LENGTH for said, found in lengths)
+    if short or not len(channels) or not np.isfinite(channels).all():
+        raise damaged
+    channels = channels.astype(np.float64)
+    return channels[:, channels.std(0).argmax() if channels.shape[1] > 1 else 0], rate
+
+
+def _readings(wave: Array, rate: int) -> Array:
+    """As 16 bits at the encoder's rate."""
+    if abs(mean := wave.mean()) > wave.std() / 4:
+        # So large an offset would click at both ends, and use up the range.
+        wave = wave - mean
+    if rate != RATE:
+        from scipy.signal import resample_poly
+
+        wave = resample_poly(wave, *Fraction(RATE, rate).limit_denominator(1000).as_integer_ratio())
+    # A power of two moves every level alike, so it leaves a 16-bit file's picture as it is.
+    octaves = np.frexp(max(wave.max(), -wave.min() * (1 - 2**-16)))[1]
+    readings: Array = np.rint(np.ldexp(wave, 15 - octaves)).clip(-32768, 32767)
+    return readings.astype(np.int16)
+
+
+def _is_silent(wave: Array, levels: Array) -> bool:
+    if loudness(levels).max(initial=0) < FAINTEST:
+        return True
+    if wave.std() >= _LOUD:
+        return False
+    # The file's ends cut the first and the last row.
+    smooth = (levels[1:-3] + levels[2:-2] + levels[3:-1]) / 3
+    steady = len(smooth) > 2 and smooth.std(0).max() < _STEADY
+    return bool(steady or len(np.unique(wave)) <= _DITHER_VALUES)
+
+
+def _reach(levels: Array) -> tuple[int, int]:
+    """How many rows a sound goes on for before and after its loudest."""
+    loud = loudness(np.pad(levels, ((1, 1), (0, 0))))
+    peak, heard = loud.argmax(), np.flatnonzero(loud > loud.max() - QUIET)
+    return peak - heard[0], heard[-1] - peak
