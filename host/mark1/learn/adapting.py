@@ -133,6 +133,9 @@ def prepare_adaptation(
     epochs = 1 if (recipe.rule or training.rule) == Rule.HEBB else training.epochs
     training = replace(training, epochs=epochs, reject=base.design.training.reject)
     counts = np.bincount(dataset.labels)
+    if classes > known and base.findings is not None:
+        active = base.findings.activity[:-1].sum() / base.findings.activity[-1]
+        training = margins.for_new_class(design, training, active, int(counts[known:].min()))
     prepared = prepare(
         dataset,
         replace(recipe, balance=False),
