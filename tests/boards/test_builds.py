@@ -117,3 +117,12 @@ def test_every_board_closes_timing_with_its_default_design(name):
 def test_learned_wiring_closes_timing_on_the_hx8k():
     design, board = stock_design("mnist-learned-tiny"), BOARDS["ice40-hx8k"]
     check_against_estimate(build(design, board), design, board)
+
+
+@pytest.mark.slow
+def test_a_routed_gowin_block_ram_has_its_oce_on_its_read_enable():
+    board = BOARDS["tang-nano-9k"]
+    routed = build(board.default_design(), board).bitstream.with_name("top.pnr.json")
+    cells = json.loads(routed.read_text())["modules"]["top"]["cells"].values()
+    rams = [cell["connections"] for cell in cells if cell["type"] == "SDP"]
+    assert rams and all(ram["OCEB"] == ram["CEB"] for ram in rams)

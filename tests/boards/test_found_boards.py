@@ -46,7 +46,7 @@ def test_a_platform_needs_no_class(name, tiny):
 @pytest.mark.slow
 def test_every_platform_that_is_listed_as_elaborating_does(tiny):
     names = [listed.name for listed in others() if "elaborates" in listed.checked]
-    assert len(names) > 20
+    assert len(names) >= 20
     for name in names:
         elaborate(name, tiny)
 

@@ -71,6 +71,26 @@ def test_a_port_serves_one_host_at_a_time():
         open_serial(path, BAUDS).close()
 
 
+@pytest.mark.parametrize(
+    "refusal",
+    [ValueError(), OSError(errno.EINVAL, ""), serial.SerialException("Cannot configure port, ...")],
+    ids=["Linux", "macOS", "Windows"],
+)
+def test_a_rate_that_an_adapter_lacks_is_passed_over(refusal, monkeypatch):
+    real_open = serial.Serial.open
+
+    def open_slowly(port):
+        if port.baudrate > 1_000_000:
+            raise refusal
+        real_open(port)
+
+    monkeypatch.setattr(serial.Serial, "open", open_slowly)
+    with port(rtl()) as path:
+        open_serial(path, BAUDS).close()
+        with pytest.raises(LinkError, match="cannot run at 3000000 baud"):
+            open_serial(path, BAUDS[:1])
+
+
 def test_no_such_port(tmp_path):
     with pytest.raises(LinkError, match="there is no serial port"):
         open_serial(str(tmp_path / "ttyUSB9"), BAUDS)

@@ -8,6 +8,7 @@ from mark1.spec.packets import sample_bytes
 from .board import FpgaBoard
 from .catalog import BOARDS
 from .fitting import Need
+from .logic import COSTS
 from .pll import fastest_pll
 
 DOUBT = 1.2
@@ -88,6 +89,11 @@ def refuse_if_unbuildable(board: FpgaBoard) -> None:
         from .platforms import oscillator_mhz
 
         fastest_pll(board.chip.family, oscillator_mhz(board), board.clock_mhz)
+        if board.chip.cells * DOUBT < COSTS["device"]:
+            raise DoesNotFit(
+                f"board {board.name} has {board.chip.cells:,} logic cells, and the smallest design "
+                f"takes about {round(COSTS['device'], -2):,.0f}: choose a larger board"
+            )
 
 
 def estimate(design: Design, board: FpgaBoard, *, baud: int | None = None) -> Estimate:

@@ -124,6 +124,10 @@ def board_from(name: str, kind: type) -> FpgaBoard:
     """The board for the platform class `kind`."""
     if kind.__module__.startswith(f"{PACKAGE}.") and kind.__name__ in _STOCK:
         return BOARDS[_STOCK[kind.__name__]]
+    if kind.__module__ == f"{PACKAGE}.butterstick":
+        raise Mark1Error(
+            f"board {name} has connectors that only the gateware can power: use mark1 export"
+        )
     chip = chip_of(_part(kind))
     if chip is None:
         raise Mark1Error(

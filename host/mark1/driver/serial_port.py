@@ -16,6 +16,11 @@ _REPLY_SECONDS = 0.1
 _BITS_A_BYTE = 10
 _OS_BUFFER_BYTES = 4096
 _FT232H = (0x0403, 0x6014)
+_WINDOWS_REFUSAL = "Cannot configure port"
+
+
+class _NoSuchRate(LinkError):
+    """The port cannot make this baud rate, though it may make others."""
 
 
 class SerialStream:
@@ -30,10 +35,11 @@ class SerialStream:
             self._port.dtr = not any(p.device == path and p.usb_id == _FT232H for p in usb_ports())
             self._port.port = path
             self._port.open()
-        except (ValueError, OverflowError) as error:
-            raise LinkError(f"{path} cannot run at {baud} baud: choose another --baud") from error
-        except serial.SerialException as error:
-            raise LinkError(_why_not_open(path, error)) from error
+        except (ValueError, OverflowError, OSError) as error:
+            # macOS refuses a rate with a bare OSError, and Windows as it configures the port.
+            if isinstance(error, serial.SerialException) and _WINDOWS_REFUSAL not in str(error):
+                raise LinkError(_why_not_open(path, error)) from error
+            raise _NoSuchRate(f"{path} cannot run at {baud} baud: choose another --baud") from error
         self._byte_seconds = _BITS_A_BYTE / baud
         self._port.write_timeout = PATIENCE + _OS_BUFFER_BYTES * self._byte_seconds
 
@@ -97,7 +103,11 @@ def open_serial(path: str, bauds: Sequence[int]) -> Link:
     """
     failures: list[LinkError] = []
     for baud in bauds:
-        stream = SerialStream(path, baud)
+        try:
+            stream = SerialStream(path, baud)
+        except _NoSuchRate as failure:
+            failures.append(failure)
+            continue
         try:
             return Link(stream, name=path, patience=PATIENCE / 2 / len(bauds))
         except (Silence, Noise) as failure:
@@ -106,4 +116,6 @@ def open_serial(path: str, bauds: Sequence[int]) -> Link:
         except BaseException:
             stream.close()
             raise
-    raise max(failures, key=lambda failure: isinstance(failure, Noise))
+    raise max(
+        failures, key=lambda failure: (isinstance(failure, Noise), isinstance(failure, Silence))
+    )
