@@ -9,10 +9,11 @@ from mark1.backends import learner
 from mark1.learn import Recipe, Samples, SortedLabelsWarning, Stop, open_learner, train
 from mark1.learn.feed import HostFeed
 from mark1.learn.loop import Learned, Run
+from mark1.learn.scanned_feed import ScannedFeed
 from mark1.model import GoldenModel, epoch_order
 from mark1.spec import Mark1Error, Training
 from mark1.spec.classic import adaline
-from tests.designs import TINY
+from tests.designs import COUNTING, TINY, random_samples
 from tests.runs import stripes
 
 NOISY, HELD_OUT = Samples(*stripes(200)), Samples(*stripes(100, seed=1))
@@ -41,6 +42,17 @@ def test_each_epoch_has_its_own_order_and_step(monkeypatch):
     assert (progress.samples, progress.stop) == (600, Stop.EPOCH_LIMIT)
     assert progress.corrections == by_hand.counters().corrections
     assert sum(epoch.loss for epoch in progress.epochs) == by_hand.counters().mistakes
+
+
+def test_scanning_each_picture_once_changes_no_result(monkeypatch):
+    monkeypatch.setattr(learner, "_CALL_SAMPLES", 37)
+    parts = [Samples(*random_samples(COUNTING, 90, seed)) for seed in (0, 1)]
+    results = []
+    for feed in (HostFeed, ScannedFeed):
+        model = GoldenModel(COUNTING)
+        progress = Run(model, *plan(3), *(feed(model, part) for part in parts)).finish()
+        results.append((progress.weights.tolist(), progress.epochs))
+    assert results[0] == results[1] and progress.corrections
 
 
 def test_a_run_starts_from_zero_whatever_the_learner_held():

@@ -68,20 +68,24 @@ class HostFeed:
         return self._send(np.arange(len(self.samples)), learn=False)
 
     def _send(self, order: Vector, *, learn: bool) -> Iterator[Stretch]:
-        learner, design = self._learner, self._learner.design
+        design = self._learner.design
         size = call_samples(design)
         for start in range(0, len(order), size):
             indices = order[start : start + size]
-            pictures, labels = self.samples.pictures[indices], self.samples.labels[indices]
-            if learn:
-                answers = learner.learn(pictures, labels)
-            else:
-                answers = learner.classify(pictures, labels if self._keeping else None)
-            if self._keeping:
-                self._keeping(pictures, labels)
+            answers, labels = self._answers(indices, learn=learn), self.samples.labels[indices]
             loss: float = int(np.count_nonzero(answers.classes != labels))
             if design.regression:
                 # A single R-unit's lead is what its activation is applied to.
                 errors = r_unit_output(design.output, answers.leads) - labels
                 loss = float(np.square(errors, dtype=np.float64).sum())
             yield Stretch(len(indices), loss, answers, indices)
+
+    def _answers(self, indices: Vector, *, learn: bool) -> Answers:
+        pictures, labels = self.samples.pictures[indices], self.samples.labels[indices]
+        if learn:
+            answers = self._learner.learn(pictures, labels)
+        else:
+            answers = self._learner.classify(pictures, labels if self._keeping else None)
+        if self._keeping:
+            self._keeping(pictures, labels)
+        return answers

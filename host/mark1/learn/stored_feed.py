@@ -7,11 +7,13 @@ from mark1.backends.learner import Advance, Learner, Samples
 from mark1.driver import Board, Sdram, Store
 from mark1.driver.sdram import has_sdram
 from mark1.driver.store_runs import StoredSet, StoreRuns
+from mark1.model import GoldenModel
 from mark1.spec import Mark1Error
 from mark1.spec.arrays import Pictures, Vector
 from mark1.spec.order import epoch_key
 
 from .feed import Feed, HostFeed, Stretch
+from .scanned_feed import ScannedFeed, is_worth_keeping
 
 Announce = Callable[[str], object]
 
@@ -87,6 +89,8 @@ def fastest_feeds(learner: Learner, parts: Sequence[Samples], announce: Announce
 
     `announce` is told when a board has an SDRAM that cannot be used.
     """
+    if isinstance(learner, GoldenModel) and is_worth_keeping(learner.design):
+        return [ScannedFeed(learner, part) for part in parts]
     feeds: list[Feed] = [HostFeed(learner, part) for part in parts]
     # A chip counts mistakes, and a regression's loss needs each answer.
     if not isinstance(learner, Board) or not has_sdram(learner) or learner.design.regression:

@@ -16,7 +16,7 @@ from mark1.spec import (
 )
 
 from . import rules
-from .a_units import a_value_blocks
+from .a_units import BLOCK_SAMPLES, a_value_blocks
 from .curves import r_unit_output
 from .r_units import Inputs, RUnits
 
@@ -50,6 +50,11 @@ class GoldenModel:
     def classify(self, pictures: NDArray[np.uint8], labels: Vector | None = None) -> Answers:
         """Answer `pictures` without learning. `labels` only serve to count mistakes."""
         return self._run(pictures, labels, learning=False)
+
+    def answer_scanned(self, values: NDArray[np.uint8], labels: Vector | None) -> Answers:
+        """`learn`, or without labels `classify`, for pictures whose A-values are known."""
+        blocks = (values[at : at + BLOCK_SAMPLES] for at in range(0, len(values), BLOCK_SAMPLES))
+        return self._answer(blocks, len(values), labels, learning=labels is not None)
 
     def outputs(self, pictures: NDArray[np.uint8]) -> Vector:
         """Each R-unit's output, (samples, r_units). By default an output is the score."""
@@ -85,13 +90,18 @@ class GoldenModel:
         return a_value_blocks(self.design, pictures)
 
     def _run(self, pictures: NDArray[np.uint8], labels: Vector | None, learning: bool) -> Answers:
-        design, count = self.design, len(pictures)
-        check_samples(design, pictures, labels)
+        check_samples(self.design, pictures, labels)
+        return self._answer(self._a_value_blocks(pictures), len(pictures), labels, learning)
+
+    def _answer(
+        self, blocks: Iterator[NDArray[np.uint8]], count: int, labels: Vector | None, learning: bool
+    ) -> Answers:
+        design = self.design
         labels = np.full(count, NO_CLASS) if labels is None else labels
         excess = np.empty((count, design.r_units), np.int64)
         steps = np.zeros(count, np.int64)
         done = 0
-        for block in self._a_value_blocks(pictures):
+        for block in blocks:
             # Scoring a block at once pays only while few R-units need scoring again.
             recent_steps = sum(steps[max(0, done - len(block)) : done].tolist())
             for inputs in self._r_units.inputs(block, together=recent_steps <= len(block)):

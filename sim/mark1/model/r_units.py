@@ -9,6 +9,8 @@ from mark1.spec import Design
 
 _MOST_DENSE_UNITS = 1 << 14
 """A block of more A-units than this would not fit the processor's cache."""
+_DENSE_SHARE = 0.125
+"""With more of the A-units active, it is quicker to visit them all than to pick those out."""
 
 
 class Inputs(NamedTuple):
@@ -41,9 +43,11 @@ class RUnits:
         self.biases = np.zeros(design.r_units, np.int64)
 
     def inputs(self, block: NDArray[np.uint8], *, together: bool) -> list[Inputs]:
-        """A block of A-values as a whole if that is quicker, or else each sample's active units."""
+        """A block of A-values as a whole if that is quicker, or else each sample's by itself."""
         if together and self._suits_blocks:
             return [Inputs(slice(None), block.astype(self._type))]
+        if self._suits_blocks and np.count_nonzero(block[0]) > _DENSE_SHARE * block.shape[1]:
+            return [Inputs(slice(None), row[None]) for row in block.astype(self._type)]
         actives = (row.nonzero()[0] for row in (block.view(np.bool_) if self._binary else block))
         return [
             Inputs(active, row.take(active).astype(self._type)[None])
