@@ -3,6 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 TEST_TOOLS := $(VENV)/.test-tools
+BENCH_TOOLS := $(VENV)/.bench-tools
 
 .PHONY: demo test test-all lint bench
 
@@ -21,7 +22,7 @@ lint: $(TEST_TOOLS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(TEST_TOOLS)
+bench: $(BENCH_TOOLS)
 	$(BIN)/python -m bench
 
 $(INSTALLED): pyproject.toml
@@ -31,4 +32,8 @@ $(INSTALLED): pyproject.toml
 
 $(TEST_TOOLS): $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --editable ".[test]"
+	touch $@
+
+$(BENCH_TOOLS): $(TEST_TOOLS)
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	touch $@

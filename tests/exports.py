@@ -4,7 +4,8 @@ import random
 import subprocess
 
 from mark1.data import Framing, ImageEncoder, LevelEncoder, Schema, SignalEncoder, TableEncoder
-from mark1.data.encode.signal import Filter, SignalTest
+from mark1.data.encode.filters import Filter
+from mark1.data.encode.signal import SignalTest
 from mark1.data.encode.table import ColumnTest
 from mark1.data.schema import Column, Holds, Role
 from mark1.sim.toolchain import tool_environment
@@ -61,11 +62,15 @@ def _table():
     return TableEncoder((9, 3), schema, tuple(tests))
 
 
-def _signal(rows, steps):
-    filters = [(0, 1, 0, 0), (1, 3, 1, 0), (2, 2, 2, 3), (1, 4, 0, 1), (0, steps, 2, steps)]
+def _signal(rows, steps, **more):
+    orders = [(0, 1, 0, 0), (1, 3, 1, 0), (2, 2, 2, 3), (1, 4, 0, 1), (0, steps, 2, steps)]
+    nine = (-1, 2, -1, -1, -1, 2, 2, -1, -1)
+    dilated = [Filter(2, 1, nine, 1, 0), Filter(0, 2, nine[::-1], 3, 0), Filter(1, 1, nine, 2, 4)]
+    filters = [*(Filter.of_order(*f) for f in orders), *dilated]
     cuts = [(False, 20), (True, -9), (False, 150), (True, 40), (False, 700)]
-    tests = [SignalTest(Filter(*f), *cut) for f, cut in zip(filters, cuts, strict=True)]
-    return SignalEncoder(rows, steps, (3, -2, 0), tuple(tests))
+    cuts += [(False, 3), (True, -30), (True, 300)]
+    tests = [SignalTest(f, *cut) for f, cut in zip(filters, cuts, strict=True)]
+    return SignalEncoder(rows, steps, (3, -2, 0), tuple(tests), **more)
 
 
 _ONE_CUT = (Plane((70,)),)
@@ -76,7 +81,7 @@ ENCODERS = {
     "table": (_table(), 1),
     "levels": (LevelEncoder((1, 3), 3, (-1.5, 0.1, -1.5), (0.3, 20.0, 0.3)), 3),
     "levels-as-given": (LevelEncoder((2, 2), 5, (0.0,) * 4, (1.0,) * 4), 5),
-    "signal": (_signal(rows=4, steps=11), 1),
+    "signal": (_signal(rows=4, steps=11, bands=2, bits=9), 1),
     "signal-stretched": (_signal(rows=7, steps=5), 1),
     "ink": (ImageEncoder((5, 6), Framing.INK, (Plane(tuple(range(0, 255))),)), 8),
     "polarity": (ImageEncoder((4, 4), Framing.POLARITY, (Plane((7, 99, 200)),), white=16.0), 3),

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -53,6 +55,18 @@ def test_the_commands_work_on_the_golden_model(section, capsys):
 def test_the_commands_as_written_end_in_a_bitstream(section, capsys):
     *_, built = [run(words, shown, capsys) for words, shown in steps(section)]
     assert Path(re.search(r"^ +bitstream +(.+)$", built, re.MULTILINE)[1]).stat().st_size > 100_000
+
+
+@pytest.mark.slow
+def test_a_real_sensor_is_learned_in_the_rtl_and_exported(capsys):
+    if not (aeon := find_spec("aeon")):
+        pytest.skip("the data comes with aeon, of the bench extra")
+    shutil.copytree(
+        Path(aeon.origin).parent / "datasets/data/BasicMotions", ".", dirs_exist_ok=True
+    )
+    for words, shown in steps("A real sensor"):
+        run(words, shown, capsys)
+    assert "one packet in 10" in Path("watch/mark1_core_encoder.md").read_text()
 
 
 def test_the_commands_that_need_a_board_are_well_formed():

@@ -29,6 +29,18 @@ def test_the_rtl_is_the_default_and_agrees_with_the_model():
     assert rtl["weights_sha256"] == hashlib.sha256(weights.astype("<i4").tobytes()).hexdigest()
 
 
+def test_a_design_whose_counts_suit_other_signals_says_so():
+    for seed in (0, 1):
+        signals = np.random.default_rng(seed).normal(size=(20, 1, 8))
+        np.savez(f"{seed}.npz", signals=signals, y=np.arange(20) % 2)
+    assert mark1("train 0.npz --on model --epochs 1 --out m.mark1").status == 0
+    same, other = (mark1(f"train {n}.npz --on model --epochs 1 --design m.mark1") for n in (0, 1))
+    assert "were not fitted" not in same.err and "were not fitted" in other.err
+    assert "counts, and wiring is learned for maxima" in " ".join(
+        refusal("wire 0.npz --design m.mark1 --out w.toml").split()
+    )
+
+
 def test_predictions_on_the_test_data_give_the_reported_accuracy(workplace):
     pictures, labels = stripes(90, seed=1)
     write_idx(workplace / "unseen", pictures, labels)

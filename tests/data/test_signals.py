@@ -3,7 +3,10 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from mark1.data import DataError, SignalEncoder, Signals, derive, load, load_inputs, split
-from mark1.data.encode.signal import Filter, SignalTest
+from mark1.data.encode.filters import Filter, responses
+from mark1.data.encode.kinds import encoder_from_table, encoder_to_table
+from mark1.data.encode.signal import SignalTest
+from mark1.model import a_values
 from tests.data.support import accuracy, dataset
 
 
@@ -66,12 +69,40 @@ def test_a_window_that_leaves_one_class_is_named_as_the_cause(log):
     ],
 )
 def test_filters_give_level_slope_bend_and_energy(width, order, span, expected):
-    response = Filter(0, width, order, span).response(np.array([[[1, 4, 2, 8]]]))
-    assert response.tolist() == [expected]
+    readings = np.array([[[1], [4], [2], [8]]])
+    [(_, response)] = responses(readings, [Filter.of_order(0, width, order, span)])
+    assert response.ravel().tolist() == expected
+
+
+def slow_response(series, one):
+    def stage(values, taps, spacing, width):
+        lead = ((len(taps) - 1) * spacing + width - 1) // 2
+        places = [(tap, k * spacing + j - lead) for k, tap in enumerate(taps) for j in range(width)]
+        return [
+            sum(tap * values[min(max(t + at, 0), len(values) - 1)] for tap, at in places)
+            for t in range(len(values))
+        ]
+
+    response = stage(series, one.taps, one.spacing, one.width)
+    return stage(list(map(abs, response)), (1,), 1, one.span) if one.span else response
+
+
+@pytest.mark.parametrize("largest", [100, 2**24, 2**31 - 1])
+def test_filters_that_share_their_sums_are_exact_for_any_readings(largest):
+    random = np.random.default_rng(largest)
+    readings = random.integers(-largest, largest, (2, 13, 1), np.int32, endpoint=True)
+    filters = [
+        Filter(channel, width, tuple(random.choice([-2, -1, 1, 2], taps).tolist()), spacing, span)
+        for channel, width, taps, spacing, span in random.integers(
+            [0, 1, 1, 1, 0], [2, 8, 10, 14, 14], (80, 5)
+        ).tolist()
+    ]
+    found = {one: response.ravel().tolist() for one, response in responses(readings, filters)}
+    assert found == {f: slow_response(readings[f.channel, :, 0].tolist(), f) for f in filters}
 
 
 def test_a_row_is_lit_by_any_of_its_steps():
-    level = Filter(0, 1, 0, 0)
+    level = Filter.of_order(0, 1, 0, 0)
     encoder = SignalEncoder(3, 6, (1,), (SignalTest(level, False, 4), SignalTest(level, True, 0)))
     picture = encoder.encode(Signals(np.array([[[0, 2.5, 2.4, 0, -0.1, 9]]])))
     assert picture.tolist() == [[[1, 0], [0, 0], [1, 1]]]
@@ -79,6 +110,54 @@ def test_a_row_is_lit_by_any_of_its_steps():
         DataError, match="by 6 steps, and this data holds signals of 1 channel by 5"
     ):
         encoder.encode(Signals(np.zeros((1, 1, 5))))
+
+
+def test_bands_lie_one_below_another_and_readings_are_clipped_to_their_bits():
+    tests = tuple(SignalTest(Filter.of_order(0, 1, 0, 0), False, cut) for cut in (0, 2, 6, 7))
+    encoder = SignalEncoder(2, 2, (0,), tests, bands=2, bits=4)
+    picture = encoder.encode(Signals(np.array([[[1, 99]]])))
+    assert picture.tolist() == [[[1, 0], [1, 1], [0, 0], [1, 0]]]
+
+
+@pytest.mark.parametrize(
+    "damaged", [[0, 1, 3, 0], [0, 1, [3], 1, 0], [0, 1, [1] * 10, 1, 0], [0, 1, [1], 99, 0], [1]]
+)
+def test_a_damaged_filter_is_refused(damaged):
+    encoder = SignalEncoder(2, 2, (0,), (SignalTest(Filter.of_order(0, 1, 0, 0), False, 0),))
+    with pytest.raises(DataError, match="damaged"):
+        encoder_from_table(encoder_to_table(encoder) | {"tests": [[damaged, False, 0]]})
+
+
+def bursts(count, steps=200, seed=0):
+    """The classes differ only in how many bursts there are, which a maximum cannot see."""
+    random, labels = np.random.default_rng(seed), np.arange(count) % 2
+    values = random.normal(0, 0.1, (count, 1, steps))
+    for signal, label in zip(values, labels, strict=True):
+        for half in (0, steps // 2):
+            starts = half + 5 * random.permutation(steps // 10)[: 6 + 3 * label]
+            signal[0, starts] += 1
+    return dataset(values, labels, Signals)
+
+
+def test_how_often_something_happens_is_learned_from_a_few_samples():
+    assert accuracy(bursts(20), bursts(60, seed=1)) >= 0.97
+
+
+def test_the_counts_lie_where_the_training_samples_differ():
+    train = bursts(40)
+    design, encoder, _ = derive(train)
+    values = a_values(design, encoder.encode(train.inputs))
+    assert np.mean(values.min(0) < values.max(0)) > 0.6
+    assert derive(train, design)[:2] == (design, encoder)
+
+
+@pytest.mark.parametrize("shape", [(6, 1, 1), (6, 1, 3), (6, 40, 5), (4, 1, 3000)])
+@pytest.mark.parametrize("scale", [0, 1e-300, 1e30])
+def test_signals_of_any_shape_and_size_get_a_design(shape, scale):
+    values = np.random.default_rng(0).normal(size=shape) * scale
+    train = dataset(values, np.arange(len(values)) % 2, Signals)
+    design, encoder, _ = derive(train)
+    assert encoder.encode(train.inputs).shape == (len(values), *design.retina)
 
 
 def test_events_that_shift_in_time_are_learned_better_than_by_a_forest():

@@ -14,10 +14,6 @@ HARMLESS = {
     "export/image_steps.py: > made >= in `with m.If(first | (pixel > high)):`": (
         "It differs only for a pixel equal to `high`, and stores that same value."
     ),
-    "export/signal_steps.py: condition always true in `with m.If(window.o.valid):`": (
-        "A replay has no gaps, so `valid` is low only between replays. The last response has been "
-        "passed on by then, and the next replay's first item starts the sum afresh."
-    ),
     "registers.py: assignment dropped in `port.word.eq(0),`": (
         "Clearing starts after a reset, which zeroes the word, or after a write to CLEAR, which is "
         "on page 0, for which Decode has chosen word 0."

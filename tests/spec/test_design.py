@@ -101,6 +101,8 @@ def test_counts_are_for_all_units_or_each_stencil_or_each_unit():
         ("weightbits", 6, "weightbits is not a field"),
         ("format", 3, "format"),
         ("input", {"kind": "smell"}, "input.kind"),
+        ("input", {"bands": 2}, "input.bands need the kind"),
+        ("input", {"kind": "signal", "bands": 4}, "retina must have a multiple of 4 rows"),
         ("input", {"pixel_threshold": 255}, "input.pixel_threshold"),
         ("training", {"pixel_threshold": 9}, "training.pixel_threshold is not a field"),
         ("wiring", {"stencils": 1, "exitatory": 1}, "wiring.exitatory is not a field"),

@@ -31,7 +31,7 @@ def verdicts(m: Module, layout: Layout, bank: int, cell: Value, index: Value, he
 
     One row of comparators serves every cell, and a ROM gives it each A-unit's count.
     """
-    bits, rows = layout.pool_bits, layout.count_rows(bank)
+    bits, rows = layout.count_bits, layout.count_rows(bank)
     words = [sum(count - 1 << bits * at for at, count in enumerate(row)) for row in rows]
     rom = Memory(shape=bits * len(rows[0]), depth=max(2, len(words)), init=words)
     m.submodules[f"counts_{bank}"] = rom
@@ -39,7 +39,7 @@ def verdicts(m: Module, layout: Layout, bank: int, cell: Value, index: Value, he
     shared = len(rows) == layout.cell_chunks
     m.d.comb += port.addr.eq(index if shared else interleaved(cell, layout.cell_chunks, index))
     fire = Cat(
-        less(port.data.word_select(at, bits), held.word_select(at, bits))
+        less(port.data.word_select(at, bits), held.word_select(at, layout.pool_bits))
         for at in range(len(rows[0]))
     )
     return registered(m, fire, f"verdicts_{bank}")

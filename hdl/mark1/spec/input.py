@@ -6,6 +6,8 @@ from enum import StrEnum
 from .errors import DesignError, check_int, choose
 from .plane import MAX_PLANES, Plane
 
+MAX_BANDS = 64
+
 
 class InputKind(StrEnum):
     """Which encoder a design takes."""
@@ -52,6 +54,9 @@ class Input:
     planes : tuple of Plane, optional
         For images and sound: the S-units of each place. They lie side by side, so a retina of 28
         places with 4 planes has 112 columns, and a stride of 4 moves the window by one place.
+    bands : int, optional
+        For signals: the retina is this many bands, one below another. Each has the whole time down
+        its rows, and tests of its own across its columns.
     """
 
     kind: InputKind = InputKind.AUTO
@@ -59,6 +64,7 @@ class Input:
     pixel_threshold: int | None = None
     scale: bool = False
     planes: tuple[Plane, ...] = ()
+    bands: int | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", choose("kind", self.kind, InputKind))
@@ -66,6 +72,10 @@ class Input:
             object.__setattr__(self, "figures", choose("figures", self.figures, Figures))
         if self.pixel_threshold is not None:
             check_int("pixel_threshold", self.pixel_threshold, 0, 254)
+        if self.bands is not None:
+            check_int("bands", self.bands, 1, MAX_BANDS)
+            if self.kind is not InputKind.SIGNAL:
+                raise DesignError(f'bands need the kind "signal", not "{self.kind}"')
         if not isinstance(self.planes, tuple) or not all(type(p) is Plane for p in self.planes):
             raise DesignError(f"planes must be a tuple of Plane, not {self.planes!r}")
         check_int("the number of planes", len(self.planes), 0, MAX_PLANES)
@@ -86,5 +96,10 @@ class Input:
 
     def check_retina(self, retina: tuple[int, int], s_bits: int) -> None:
         self.frame(retina)
+        if self.bands and retina[0] % self.bands:
+            raise DesignError(
+                f"retina must have a multiple of {self.bands} rows, the same number for each of "
+                f"input.bands, not {retina[0]}"
+            )
         if (cuts := max((len(plane.cuts) for plane in self.planes), default=0)) >> s_bits:
             raise DesignError(f"s_bits must be {cuts.bit_length()} for a plane of {cuts} cuts")

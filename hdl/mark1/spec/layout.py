@@ -134,6 +134,11 @@ class Layout:
         design = self.design
         return design.cell_positions.bit_length() if design.counts else design.activation.bits
 
+    @property
+    def count_bits(self) -> int:
+        """Of a count, less one, in its ROM."""
+        return (self.design.cell_positions - 1).bit_length()
+
     def count_rows(self, bank: int) -> list[list[int]]:
         """The counts of each chunk of a bank, cell by cell; only the first cell's if all agree."""
         design, own, size = self.design, self.bank_stencils[bank], self.chunk_units
@@ -198,5 +203,5 @@ class Layout:
             memories.append((f"weights_{bank}", self.lanes * design.weight_bits, rows))
             if design.counts:
                 counts = self.count_rows(bank)
-                memories.append((f"counts_{bank}", len(counts[0]) * self.pool_bits, len(counts)))
+                memories.append((f"counts_{bank}", len(counts[0]) * self.count_bits, len(counts)))
         return [(name, width, max(2, depth)) for name, width, depth in memories]

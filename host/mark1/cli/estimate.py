@@ -20,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mark1.boards import DoesNotFit, estimate
 
-    result = _with_encoder(args) if args.encoder else estimate(*read_target(args), baud=args.baud)
+    exported = args.encoder or args.hop is not None
+    result = _with_encoder(args) if exported else estimate(*read_target(args), baud=args.baud)
     if args.json:
         print_json(_fields(result))
     else:
@@ -38,7 +39,11 @@ def _with_encoder(args: argparse.Namespace) -> "Estimate":
             "--encoder counts an exported core, which has no UART: leave out --baud and --uart"
         )
     fit = plan_export(
-        args.design, wiring_seed=args.wiring_seed, board=args.board, encoder=args.encoder
+        args.design,
+        wiring_seed=args.wiring_seed,
+        board=args.board,
+        encoder=args.encoder,
+        hop=args.hop,
     ).fit
     assert fit is not None
     return fit

@@ -31,6 +31,13 @@ def add_encoder(parser: argparse.ArgumentParser, purpose: str) -> None:
         help=f"{purpose}, so that it takes raw pixels or features as uint8, int8, uint16, int16, "
         "int32, float32 or float64 (default: what suits the model)",
     )
+    parser.add_argument(
+        "--hop",
+        type=int,
+        metavar="N",
+        help="with --encoder, for signals: take one time step at a time into a sliding window, "
+        "and answer every N steps (default: take whole windows)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -44,6 +51,7 @@ def run(args: argparse.Namespace) -> None:
         board=args.board,
         frozen=args.frozen,
         encoder=args.encoder,
+        hop=args.hop,
     )
     print(*done.files, sep="\n")
     for note in done.notes:

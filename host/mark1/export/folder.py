@@ -38,13 +38,15 @@ def export(
     board: str | None = None,
     frozen: bool = False,
     encoder: str | bool = False,
+    hop: int | None = None,
 ) -> Export:
     """`design_name` is a stock design, a TOML file or a model file. With `encoder`, the core takes
     raw inputs: as the named `Number`, or if it is True as the type that suits the model.
+    With `hop`, a signal comes a time step at a time, and gets an answer every so many steps.
     With `board`, a core that does not fit that board's chip is refused."""
     check_name(name)
     plan = plan_export(
-        design_name, wiring_seed=wiring_seed, board=board, frozen=frozen, encoder=encoder
+        design_name, wiring_seed=wiring_seed, board=board, frozen=frozen, encoder=encoder, hop=hop
     )
     design, model, raw = plan.design, plan.model, plan.raw
     geometry = plan.fit.geometry if plan.fit else Geometry()

@@ -143,6 +143,9 @@ def _details(encoder: Encoder) -> Iterator[tuple[str, float, float]]:
         case SignalEncoder():
             for channel, level in _levels(encoder):
                 yield f"the readings of channel {channel}", abs(level), 1
+            if encoder.bits < 32:
+                # Its bits were fitted to the largest reading, with two to spare.
+                yield "its readings", 2 ** (encoder.bits - 2), 1
         case TableEncoder():
             for at, cuts in _column_cuts(encoder).items():
                 column, spread = encoder.schema.columns[at], max(cuts) - min(cuts)
@@ -168,6 +171,6 @@ def _halfway_cuts(encoder: TableEncoder) -> list[float]:
 
 def _levels(encoder: SignalEncoder) -> Iterator[tuple[int, float]]:
     """The channel of each test of a signal's level, and the reading at which it cuts."""
-    for (channel, width, order, span), _, cut in encoder.tests:
-        if order == span == 0:
+    for (channel, width, taps, _, span), _, cut in encoder.tests:
+        if taps == (1,) and not span:
             yield channel, cut / width

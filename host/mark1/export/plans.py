@@ -6,18 +6,21 @@ from pathlib import Path
 
 from mark1.boards import Estimate, FpgaBoard, find_board
 from mark1.boards.exported import Encoding, estimate_core
+from mark1.data import SignalEncoder
 from mark1.gateware.export import EncoderStage, Number
 from mark1.gateware.export.census import take_census
 from mark1.gateware.export.packet_filter import buffer_depth
 from mark1.models.design_lookup import load_design
 from mark1.models.model_file import Model, check_classifies, load_model
 from mark1.spec import STOCK_NAMES, Design, Mark1Error
-from mark1.spec.errors import choose
+from mark1.spec.errors import check_int, choose
 from mark1.spec.packets import sample_bytes
 
 from .number_choice import check_number, narrowest_number, natural_number
 from .raw import RawFormat
 from .stages import encoder_stage
+
+MAX_HOP = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ def plan_export(
     board: str | None = None,
     frozen: bool = False,
     encoder: str | bool = False,
+    hop: int | None = None,
 ) -> Plan:
     """The parameters are those of `export`."""
     target = None if board is None else find_board(board)
@@ -59,8 +63,19 @@ def plan_export(
     if model and encoder:
         number = natural_number(model) if encoder is True else choose("encoder", encoder, Number)
         check_number(model, number)
-        raw = RawFormat(model.encoder, number)
+        raw = RawFormat(model.encoder, number, hop)
+    if hop is not None:
+        _check_hop(hop, raw)
     return Plan(design, model, raw, _fit(design, target, frozen, model, raw) if target else None)
+
+
+def _check_hop(hop: int, raw: RawFormat | None) -> None:
+    if raw is None or not isinstance(raw.encoder, SignalEncoder):
+        raise Mark1Error(
+            "--hop slides a window along a signal in the core: give it with --encoder and a model "
+            "of signals, or leave it out"
+        )
+    check_int("--hop", hop, 1, MAX_HOP)
 
 
 def _finished_model(path: str) -> Model:
@@ -78,16 +93,18 @@ def _finished_model(path: str) -> Model:
 def _fit(
     design: Design, board: FpgaBoard, frozen: bool, model: Model | None, raw: RawFormat | None
 ) -> Estimate:
-    packet_bytes, encoding = sample_bytes(design), None
+    depth, encoding = buffer_depth(sample_bytes(design)), None
     if model and raw:
         stage, narrowest = encoder_stage(design, raw), narrowest_number(model)
         remedy = "the design's size, or leave out --encoder and use the exported C"
+        if isinstance(raw.encoder, SignalEncoder):
+            smaller = "train with --board for a smaller design, or leave out --encoder"
+            remedy = f"the window's length or the design's size: {smaller}"
+            remedy = remedy if raw.hop else f"the packets' length with --hop, or {remedy}"
         if narrowest.bits < raw.number.bits:
             remedy = f"the inputs' width with --encoder {narrowest}, or {remedy}"
-        packet_bytes, encoding = stage.packet_bytes, measure(stage, remedy)
-    return estimate_core(
-        design, board, buffer_depth=buffer_depth(packet_bytes), frozen=frozen, encoding=encoding
-    )
+        depth, encoding = buffer_depth(stage.packet_bytes, stage.streams), measure(stage, remedy)
+    return estimate_core(design, board, buffer_depth=depth, frozen=frozen, encoding=encoding)
 
 
 def measure(stage: EncoderStage, remedy: str = "") -> Encoding:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mark1.data import (
     Encoder,
@@ -33,6 +34,8 @@ MAX_IMAGE_PIXELS = 128 * 128
 class RawFormat:
     encoder: Encoder
     number: Number
+    hop: int | None = None
+    """For a signal that comes a time step at a time: the steps from one window to the next."""
 
     @property
     def dtype(self) -> np.dtype[np.number]:
@@ -48,7 +51,7 @@ class RawFormat:
                 in_colour = any(plane.mix != (1, 2, 1) for plane in encoder.planes)
                 return (*size, 3 if in_colour else 1)
             case SignalEncoder():
-                return encoder.steps, len(encoder.exponents)
+                return 1 if self.hop else encoder.steps, len(encoder.exponents)
             case SoundEncoder():
                 return (ROW_READINGS,)
             case TableEncoder():
@@ -92,6 +95,10 @@ class RawFormat:
         """The Python encoder's pictures for rows that follow one another, and the row of each."""
         if isinstance(self.encoder, SoundEncoder):
             return self.encoder.words_in(rows.ravel())
+        if isinstance(self.encoder, SignalEncoder) and self.hop:
+            windows = sliding_window_view(rows, self.encoder.steps, 0)[:: self.hop]
+            ends = np.arange(self.encoder.steps - 1, len(rows), self.hop)
+            return self.encoder.encode(Signals(windows)), ends
         return self.encode(rows), np.arange(len(rows))
 
     def encode(self, rows: Array) -> Pictures:
@@ -101,9 +108,9 @@ class RawFormat:
             case ImageEncoder():
                 pixels = samples[..., 0] if self.shape[2] == 1 else samples
                 return replace(encoder, shape=None).encode(Images(pixels))
-            case SignalEncoder():
+            case SignalEncoder() if not self.hop:
                 return encoder.encode(Signals(samples.transpose(0, 2, 1)))
-            case SoundEncoder():
+            case SignalEncoder() | SoundEncoder():
                 return self.stream(rows)[0]
             case TableEncoder():
                 columns = list(samples.T.astype(np.float64))
@@ -119,12 +126,16 @@ class RawFormat:
     def examples(self, count: int, seed: int = 0) -> Array:
         """Rows that put the encoder to work, on and around its cuts. Sound gets one word
         whatever the count, since a word takes a simulator a million cycles."""
+        if isinstance(self.encoder, SignalEncoder) and self.hop:
+            steps = self.encoder.steps + (count - 1) * self.hop
+            windows = replace(self, hop=None).examples(-(-steps // self.encoder.steps), seed)
+            return windows.reshape(-1, self.count)[:steps]
         random, shape = np.random.default_rng(seed), (count, *self.shape)
         match encoder := self.encoder:
             case ImageEncoder():
                 values = encoder.black + _figures(random, shape) * (encoder.white - encoder.black)
             case SignalEncoder():
-                largest = max(abs(test.cut) / test.filter.width for test in encoder.tests) + 1
+                largest = max(abs(test.cut) / test.filter.gain for test in encoder.tests) + 1
                 sizes = largest * 2 ** random.uniform(-7, 1, (count, 1, shape[2]))
                 walks = random.normal(size=shape).cumsum(1) / 4 + random.normal(size=shape) / 4
                 values = np.ldexp(walks * sizes, -np.array(encoder.exponents, np.intc))

@@ -16,7 +16,8 @@ from mark1.gateware.export.image_steps import Ink, Resampler
 from mark1.gateware.export.passes import Join, Step
 from mark1.gateware.export.planes import Planes
 from mark1.gateware.export.quantiser import FeatureTest, FeatureTests, Levels, within
-from mark1.gateware.export.signal_steps import READING, BoxFilter, Crossings, Filters, Readings
+from mark1.gateware.export.signal_filters import Filters, TapFilter
+from mark1.gateware.export.signal_steps import Crossings, Readings
 from mark1.gateware.sound import sound_steps
 from mark1.spec import Design
 
@@ -83,13 +84,15 @@ def _image_steps(raw: RawFormat, encoder: ImageEncoder, s_bits: int) -> dict[str
 
 
 def _signal_steps(raw: RawFormat, encoder: SignalEncoder) -> dict[str, Step]:
-    steps, channels = raw.shape
+    steps, channels = encoder.steps, len(encoder.exponents)
     wanted = [test.filter for test in encoder.tests]
-    boxes = [BoxFilter(f.channel, f.width, f.order, rectified=f.span > 0) for f in wanted]
-    chain: dict[str, Step] = {"readings": Readings(raw.number, encoder.exponents, steps)}
-    last = chain["filters"] = Filters(READING, channels, steps, boxes, own_input=False)
+    taps = [TapFilter(f.channel, f.width, f.taps, f.spacing, rectified=f.span > 0) for f in wanted]
+    readings = Readings(raw.number, encoder.exponents, raw.shape[0], encoder.bits)
+    last = Filters(readings.o.payload.shape(), channels, steps, taps, hop=raw.hop)
+    chain: dict[str, Step] = {"readings": readings, "filters": last}
     if any(f.span > 1 for f in wanted):
-        sums = [BoxFilter(0, max(1, f.span), 0) for f in wanted]
+        sums = [TapFilter(0, max(1, f.span)) for f in wanted]
         last = chain["energies"] = Filters(last.o.payload.shape(), 1, steps, sums, own_input=True)
-    cuts = [(test.cut, test.below) for test in encoder.tests]
-    return {**chain, "crossings": Crossings(last.o.payload.shape(), steps, encoder.rows, cuts)}
+    cuts, columns = [(test.cut, test.below) for test in encoder.tests], encoder.retina[1]
+    crossings = Crossings(last.o.payload.shape(), steps, encoder.rows, columns, cuts)
+    return {**chain, "crossings": crossings}

@@ -17,7 +17,7 @@ from .raw import RawFormat
 
 # Icarus is slow, so a large design gets fewer samples, and only some of its weights are read.
 _SAMPLES = range(4, 17)
-_SAMPLE_CYCLES = 6000
+_SAMPLE_CYCLES, _SLOW_SAMPLE_CYCLES = 6000, 100_000
 _MOST_STREAMED_WEIGHTS = 1500
 _READ_WEIGHTS = 48
 _CYCLES_A_WEIGHT = 32
@@ -36,6 +36,7 @@ def make_vectors(
     cycles = layout.scan_cycles + design.a_units // 4 + 2 * core.packet_bytes
     cycles += core.encoder.cycles if core.encoder else 0
     count = min(max(_SAMPLE_CYCLES // cycles, _SAMPLES[0]), _SAMPLES[-1])
+    count = 2 if cycles > _SLOW_SAMPLE_CYCLES else count
     trial = make_trials(design, 1, seed=0)[0]
     rows = raw.examples(count) if raw else None
     pictures, sources = trial.pictures[:count], np.arange(count)

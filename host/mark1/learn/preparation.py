@@ -13,6 +13,7 @@ from mark1.data import DataError, Dataset, Encoder
 from mark1.data.copies import count_shared
 from mark1.data.derivation.regression import TargetScale, derive_regression
 from mark1.data.derivation.room import check_spares_stay_silent, silenced
+from mark1.data.derivation.signals import notes_on_counts
 from mark1.data.encode.blocks import encode_all
 from mark1.data.errors import listed
 from mark1.data.inputs import number_range
@@ -128,6 +129,9 @@ def prepare(
     notes = list(dataset.notes)
     if isinstance(setup.encoder, data.SoundEncoder) and isinstance(dataset.inputs, data.Sounds):
         notes += setup.encoder.notes_on(dataset.inputs)
+    is_given = not isinstance(design, Setup) and (design or back_end.held_design)
+    if is_given and isinstance(setup.encoder, data.SignalEncoder):
+        notes += notes_on_counts(train, setup.design, setup.encoder)
     if isinstance(test, str):
         test_data = data.load_like(
             test, setup.encoder, dataset.classes, label=recipe.label, announce=back_end.announce

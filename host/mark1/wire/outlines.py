@@ -7,7 +7,7 @@ import numpy as np
 
 from mark1 import data
 from mark1.backends.choice import BackEnd
-from mark1.data import Dataset, Table
+from mark1.data import Dataset, Signals, Table
 from mark1.data.derivation.sizing import r_units, stencil_counts
 from mark1.data.inputs import is_text, is_whole
 from mark1.spec import Curve, Design, Figures, Input, InputKind, Mark1Error, Stencil, Tap
@@ -27,6 +27,8 @@ def outlines_for(train: Dataset, back_end: BackEnd) -> list[Design]:
     if isinstance(train.inputs, Table):
         outline = _table_outline(train.inputs, len(train.classes))
         return [replace(outline, weight_bits=bits) for bits in (12, 8)]
+    if isinstance(train.inputs, Signals):
+        return [replace(_signal_outline(len(train.classes)), weight_bits=bits) for bits in (12, 8)]
     lean = data.derive(train, None, back_end.fits if back_end.board else None)[0]
     outline = _with_stencils(lean, _ANY)
     if not shows_figures(outline):
@@ -65,6 +67,20 @@ def _table_outline(table: Table, classes: int) -> Design:
     )
 
 
+def _signal_outline(classes: int) -> Design:
+    """Stencils slide down four groups of 16 tests, and take a maximum in each half of the time."""
+    return Design(
+        name="signal",
+        retina=(64, 64),
+        window=(8, 16),
+        stride=(1, 16),
+        cells=(2, 4),
+        stencils=_ANY,
+        r_units=r_units(classes),
+        input=Input(kind=InputKind.SIGNAL),
+    )
+
+
 def choose(
     outlines: list[Design],
     back_end: BackEnd,
@@ -78,6 +94,11 @@ def choose(
     Figures get conjunctions, which read them as well as weighted sums do in far less logic. Other
     binary outlines get them when no weighted sums fit. Stencils go last, if no number is given.
     """
+    if outlines[0].counts:
+        raise Mark1Error(
+            f"design {outlines[0].name} counts, and wiring is learned for maxima: delete its "
+            "counts, or leave --design out"
+        )
     binary = [f for f in outlines if f.s_bits == 1 and f.activation.curve is Curve.STEP]
     if conjunctions and not binary:
         raise Mark1Error(
@@ -120,4 +141,4 @@ def _costliest(outline: Design, budget: Budget) -> Design:
 def _with_stencils(design: Design, stencils: tuple[Stencil, ...]) -> Design:
     """The old steps and margin would not suit other stencils, and might not even be valid."""
     training = replace(design.training, steps=(1,), margin=1, shift=0)
-    return replace(design, wiring=None, stencils=stencils, counts=(), training=training)
+    return replace(design, wiring=None, stencils=stencils, training=training)

@@ -79,17 +79,16 @@ def test_tables_with_as_many_classes_share_a_bitstream():
     assert derive(other, wiring_seed=1)[0].fingerprint != first.fingerprint
 
 
-@pytest.mark.parametrize("build", [table_design, signal_design])
 @pytest.mark.parametrize("classes", [2, 3, 10])
-def test_default_designs_fit_the_icebreaker(build, classes):
-    assert fits_on("icebreaker")(build(classes))
+def test_the_default_design_for_tables_fits_the_icebreaker(classes):
+    assert fits_on("icebreaker")(table_design(classes))
 
 
 @pytest.mark.parametrize("board", BOARDS)
 def test_designs_shrink_to_the_board(board):
     fits = fits_on(board)
     assert fits(table_design(26, fits))
-    assert fits(signal_design(10, fits))
+    assert fits(signal_design(10, 500, fits))
     assert fits(derive(KINDS["digits-3-classes"], fits=fits)[0])
 
 

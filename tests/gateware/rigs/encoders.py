@@ -16,6 +16,8 @@ FORMATS = [
     ("levels", Number.FLOAT32),
     ("signal", Number.FLOAT32),
     ("signal-stretched", Number.INT32),
+    ("signal by 1", Number.INT16),
+    ("signal-stretched by 7", Number.INT8),
     ("ink", Number.UINT8),
     ("polarity", Number.UINT16),
     ("crop", Number.UINT8),
@@ -26,8 +28,9 @@ FORMATS = [
 
 
 def _parts(kind, number):
+    kind, _, hop = kind.partition(" by ")
     encoder, s_bits = ENCODERS[kind]
-    return design_for(encoder, s_bits), RawFormat(encoder, number)
+    return design_for(encoder, s_bits), RawFormat(encoder, number, int(hop) if hop else None)
 
 
 def wire(m):
@@ -58,19 +61,21 @@ def _vectors(kind, number):
     design, raw = _parts(kind, number)
     rows = hard_rows(raw, 60)
     with np.errstate(over="ignore"):
-        pictures = raw.encode(rows)
+        pictures, sources = raw.stream(rows)
     assert len(np.unique(pictures, axis=0)) > 10
-    expected = pack_samples(design, pictures, np.arange(len(rows)) * 37, learn=True)
-    packets = np.hstack([expected[:, :1], rows.view(np.uint8)]).astype(np.uint64)
-    expected = expected.astype(np.uint64)
+    labels = np.arange(len(rows)) * 37
+    headers = pack_samples(design, pictures[[0] * len(rows)], labels, learn=True)[:, :1]
+    packets = np.hstack([headers, rows.view(np.uint8)]).astype(np.uint64)
+    expected = pack_samples(design, pictures, labels[sources], learn=True).astype(np.uint64)
     packets[:, -1] |= 256
     expected[:, -1] |= 256
-    return packets, expected
+    return packets, expected, sources
 
 
 def _send_all(rig, count=None):
     for kind, number in FORMATS:
-        rig.send(f"raw {kind} {number}", _vectors(kind, number)[0][:count])
+        packets, _, sources = _vectors(kind, number)
+        rig.send(f"raw {kind} {number}", packets[: sources[:count][-1] + 1])
 
 
 def _expect_all(rig, count=None):
@@ -101,7 +106,7 @@ def offer_a_byte_without_waiting_for_ready(rig):
     names = [f"{kind} {number}" for kind, number in FORMATS]
     rig.stall(100, *names)
     _send_all(rig, 1)
-    rig.wait(9)
+    rig.wait(5000)
     rig.stall(0, *names)
     rig.wait(1)
     assert all(len(rig.collect(name)) == 1 for name in names)

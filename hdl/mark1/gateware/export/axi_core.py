@@ -87,7 +87,9 @@ class AxiCore(wiring.Component):
         m = Module()
         design = self.design
         m.submodules.filter = packets = PacketFilter(
-            self.packet_bytes, None if design.regression else design.classes
+            self.packet_bytes,
+            None if design.regression else design.classes,
+            streams=self.encoder is not None and self.encoder.streams,
         )
         _receive(m, self.s_axis, packets.i)
         samples = packets.o

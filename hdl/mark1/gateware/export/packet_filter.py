@@ -11,10 +11,13 @@ from mark1.spec.packets import CLASS_BITS, NO_CLASS_CODE
 from ..fifo import CommitFifo
 from ..link.cobs import FRAME_BYTE
 
+_STREAM_BYTES = 512
+"""A sensor goes on while a picture is being made. This much takes only the smallest block RAM."""
 
-def buffer_depth(length: int) -> int:
+
+def buffer_depth(length: int, streams: bool = False) -> int:
     """The FIFO stops taking bytes while it has up to four places free."""
-    return 1 << (length + 4).bit_length()
+    return max(1 << (length + 4).bit_length(), _STREAM_BYTES * streams)
 
 
 class PacketFilter(wiring.Component):
@@ -28,13 +31,13 @@ class PacketFilter(wiring.Component):
     o: Out(stream.Signature(FRAME_BYTE))
     dropped: Out(1)
 
-    def __init__(self, length: int, classes: int | None) -> None:
-        self._length, self._classes = length, classes
+    def __init__(self, length: int, classes: int | None, streams: bool = False) -> None:
+        self._length, self._classes, self._depth = length, classes, buffer_depth(length, streams)
         super().__init__()
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.submodules.buffer = buffer = CommitFifo(FRAME_BYTE, buffer_depth(self._length))
+        m.submodules.buffer = buffer = CommitFifo(FRAME_BYTE, self._depth)
         wiring.connect(m, buffer.o, wiring.flipped(self.o))
         byte, label = self.i.payload, self.i.payload.data[:CLASS_BITS]
 

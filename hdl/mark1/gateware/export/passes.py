@@ -109,8 +109,20 @@ def rom(m: Module, name: str, shape: Any, words: Sequence[Any], address: Value, 
     return port.data
 
 
+def table(
+    m: Module, name: str, entries: Sequence[dict[str, int]], address: Value, en: Value
+) -> Any:
+    """A `rom` of entries, whose fields are as wide as their numbers need."""
+    fields = {field: _shape_of([entry[field] for entry in entries]) for field in entries[0]}
+    return rom(m, name, data.StructLayout(fields), entries, address, en)
+
+
+def _shape_of(numbers: Sequence[int]) -> Shape:
+    return Shape.cast(range(min(0, *numbers), max(1, *numbers) + 1))
+
+
 def lookup(index: Value, numbers: Sequence[int]) -> Value:
-    shape = Shape.cast(range(min(0, *numbers), max(1, *numbers) + 1))
+    shape = _shape_of(numbers)
     return select(index, [Const(number, shape) for number in numbers])
 
 

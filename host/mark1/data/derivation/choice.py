@@ -10,11 +10,12 @@ from mark1.spec.classic import ADALINE, SINGLE_LAYER, adaline, single_layer
 from ..dataset import Dataset
 from ..encode.kinds import Encoder
 from ..encode.levels import LevelEncoder, count_numbers
+from ..encode.signal import SignalEncoder
 from ..errors import DataError
 from ..inputs import Images, Inputs, Signals, Sounds, Table, describe
 from .images import derive_images, fit_images, fit_photos
 from .room import check_class_count, with_room
-from .signals import fit_signals, signal_design
+from .signals import fit_signals, signal_design, with_counts
 from .sizing import Fits
 from .sounds import fit_sounds, sound_design
 from .tables import fit_table, table_design
@@ -67,6 +68,7 @@ def derive(
     inputs, classes = train.inputs, len(train.classes) + spare_classes
     check_class_count(classes)
     fitted: tuple[Encoder, Training] | None = None
+    is_derived = design is None
     if isinstance(design, str):
         design = _named(design, inputs, max(2, classes))
     elif design is None and isinstance(inputs, Images):
@@ -74,8 +76,10 @@ def derive(
         fitted = image_encoder, training
     elif design is None and isinstance(inputs, Sounds):
         design = sound_design(inputs, classes, fits)
+    elif design is None and isinstance(inputs, Signals):
+        design = signal_design(classes, inputs.values.shape[2], fits)
     elif design is None:
-        design = (table_design if isinstance(inputs, Table) else signal_design)(classes, fits)
+        design = table_design(classes, fits)
     if design.regression:
         raise DataError(f"design {design.name} predicts numbers, not classes: choose another")
     if spare_classes:
@@ -88,6 +92,8 @@ def derive(
     if wiring_seed is not None:
         design = design.rewired(wiring_seed)
     encoder, training = fitted or _fit(train, design)
+    if is_derived and isinstance(encoder, SignalEncoder):
+        design = with_counts(train, design, encoder)
     if design.wiring is None and design.training.margin:
         # Explicit stencils keep their own margin: the formulas are for random ones.
         training = design.training

@@ -13,7 +13,7 @@ from mark1.spec.arrays import Pictures
 
 from .rules import spread_sample, training_for
 
-_SIGNAL_ACTIVITY = 0.15
+_SIGNAL_ACTIVITY, _COUNTING_ACTIVITY = 0.15, 0.25
 _LARGEST_LEARNED_STEP = 32
 _SOUND_SAMPLES = 10_000
 _ADAPTING_SAMPLES = 200_000
@@ -30,7 +30,15 @@ def for_table(design: Design, samples: int, error: float) -> Training:
 
 
 def for_signals(design: Design, samples: int) -> Training:
-    return _with_falling_steps(design, samples, 8 * _SIGNAL_ACTIVITY * design.a_units)
+    if not design.counts:
+        return _with_falling_steps(design, samples, 8 * _SIGNAL_ACTIVITY * design.a_units)
+    # The widest margin that the run has time to reach. Signals often come by the dozen, and so few
+    # samples can afford many epochs.
+    epochs = min(max(10_000 // samples, 15), 120)
+    corrections = max(epochs / 4, min(samples**0.5 / 8, 16))
+    margin = round(corrections * _COUNTING_ACTIVITY * design.a_units * _lead_per_step(design))
+    steps = tuple(round(step) for step in np.geomspace(4, 1, epochs).tolist())
+    return replace(design.training, margin=margin, steps=steps[: steps.index(1) + 1], epochs=epochs)
 
 
 def for_photos(design: Design, samples: int, loss: float, activity: float) -> Training:

@@ -8,7 +8,7 @@ from mark1.spec import DesignError
 from ..errors import DataError
 from .image import ImageEncoder
 from .levels import LevelEncoder
-from .signal import SignalEncoder
+from .signal import SignalEncoder, with_taps
 from .sound import SoundEncoder
 from .table import TableEncoder
 
@@ -34,6 +34,8 @@ def encoder_from_table(table: Any) -> Encoder:
     try:
         if table["kind"] == "image":
             table = table | {"planes": list(map(_with_names, table["planes"]))}
+        if table["kind"] == "signal":
+            table = table | {"tests": list(map(with_taps, table["tests"]))}
         return msgspec.convert(table, _KINDS[table["kind"]])
     except (KeyError, TypeError, msgspec.ValidationError, DesignError) as error:
         raise DataError(f"the input encoding is damaged ({error})") from error

@@ -1,8 +1,8 @@
 """A signal as a picture whose rows are time and whose columns are tests of filtered channels."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,32 +10,12 @@ from mark1.spec.arrays import Pictures
 
 from ..inputs import Array, Images, Inputs, Signals, wrong_shape
 from ..schema import Schema
+from .filters import DIFFERENCES, Filter, per_row, responses
 
-_BLOCK_READINGS = 1 << 18
-_READING_LIMIT = 2**31 - 1
-
-
-class Filter(NamedTuple):
-    """A filter of whole numbers, which needs only additions.
-
-    Sum each `width` readings, then take the difference of sums `width` apart, `order` times:
-    the level, the slope or the bend. With a `span`, add that many magnitudes: the energy. Before
-    each of the two stages the first and last values are repeated, by half of what the stage
-    consumes (rounded down at the start), so the response is as long as the signal.
-    """
-
-    channel: int
-    width: int
-    order: int
-    span: int
-
-    def response(self, readings: Array) -> Array:
-        """(samples, time) from (samples, channels, time)."""
-        padded = _extend(readings[:, self.channel], (self.order + 1) * self.width - 1)
-        response = _sums(padded, self.width)
-        for _ in range(self.order):
-            response = response[:, self.width :] - response[:, : -self.width]
-        return _sums(_extend(abs(response), self.span - 1), self.span) if self.span else response
+_BLOCK_STEPS = 1 << 16
+"""A response of this many stays in the processor's cache."""
+_BLOCK_READINGS = 1 << 21
+_BLOCK_S_UNITS = 1 << 25
 
 
 class SignalTest(NamedTuple):
@@ -48,29 +28,38 @@ class SignalTest(NamedTuple):
 
 @dataclass(frozen=True)
 class SignalEncoder:
-    """Row r covers the steps from r * steps // rows up to the next row's first, at least one.
+    """The tests are dealt, in order, to `bands` that lie one below another. A band has a column for
+    each of its tests, and `rows` of time.
 
-    An S-unit is lit if its column's test is true at any step of its row.
+    Row r covers the steps from r * steps // rows up to the next row's first, at least one. An
+    S-unit is lit if its column's test is true at any step of its row.
     """
 
     rows: int
     steps: int
     exponents: tuple[int, ...]
-    """A channel's reading is floor(value * 2**exponent), clipped to +-(2**31 - 1)."""
+    """A channel's reading is floor(value * 2**exponent), clipped to +-`limit`."""
     tests: tuple[SignalTest, ...]
     schema: Schema | None = None
+    bands: int = 1
+    bits: int = 32
+    """In a reading, with its sign."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.rows <= 1 << 17 or not all(abs(e) < 1100 for e in self.exponents):
             raise ValueError("its rows or exponents are out of range")
-        for channel, width, order, span in (test.filter for test in self.tests):
-            sizes_fit = 1 <= width <= self.steps and 0 <= order <= 2 and 0 <= span <= self.steps
-            if not (0 <= channel < len(self.exponents) and sizes_fit):
-                raise ValueError("a filter is out of range")
+        if not 2 <= self.bits <= 32 or self.bands < 1 or len(self.tests) % self.bands:
+            raise ValueError("its bits or bands are out of range")
+        if not all(test.filter.suits(len(self.exponents), self.steps) for test in self.tests):
+            raise ValueError("a filter is out of range")
 
     @property
     def retina(self) -> tuple[int, int]:
-        return self.rows, len(self.tests)
+        return self.bands * self.rows, len(self.tests) // self.bands
+
+    @property
+    def limit(self) -> int:
+        return (1 << self.bits - 1) - 1
 
     def encode(self, inputs: Inputs) -> Pictures:
         signals = inputs
@@ -81,36 +70,39 @@ class SignalEncoder:
         if not isinstance(signals, Signals) or signals.values.shape[1:] != shape:
             raise wrong_shape(inputs, "signals of {} channel(s) by {} steps".format(*shape))
         pictures = np.empty((len(signals), *self.retina), np.uint8)
-        by_filter = sorted(enumerate(self.tests), key=lambda item: item[1])
-        block = max(1, _BLOCK_READINGS // self.steps // len(self.exponents))
+        steps = min(_BLOCK_STEPS, _BLOCK_READINGS // shape[0], _BLOCK_S_UNITS // len(self.tests))
+        block = max(1, steps // max(self.steps, self.rows))
         for at in range(0, len(signals), block):
-            readings = to_readings(signals.values[at : at + block], self.exponents)
-            for shared, tests in groupby(by_filter, lambda item: item[1].filter):
-                response = shared.response(readings)
-                for column, test in tests:
-                    passed = response < test.cut if test.below else response > test.cut
-                    pictures[at : at + block, :, column] = per_row(np.logical_or, passed, self.rows)
+            readings = to_readings(signals.values[at : at + block], self.exponents, self.bits)
+            pictures[at : at + block] = self._pictures(readings)
         return pictures
 
+    def _pictures(self, readings: Array) -> Pictures:
+        columns, samples = self.retina[1], readings.shape[2]
+        numbers = defaultdict(list)
+        for number, test in enumerate(self.tests):
+            numbers[test.filter].append(number)
+        # Eight columns share a byte until the samples have become the first axis, which is slow.
+        octets = np.zeros((self.bands, -(-columns // 8), self.rows, samples), np.uint8)
+        for shared, response in responses(readings, numbers):
+            for number in numbers[shared]:
+                (band, column), (_, below, cut) = divmod(number, columns), self.tests[number]
+                lit = per_row(np.bitwise_or, response < cut if below else response > cut, self.rows)
+                octets[band, column // 8] += lit.view(np.uint8) * np.uint8(128 >> column % 8)
+        by_sample = np.ascontiguousarray(octets.transpose(3, 0, 2, 1))
+        return np.unpackbits(by_sample).reshape(samples, self.retina[0], -1)[..., :columns]
 
-def to_readings(values: Array, exponents: tuple[int, ...]) -> Array:
+
+def to_readings(values: Array, exponents: tuple[int, ...], bits: int) -> Array:
+    """(channels, time, samples) from values of (samples, channels, time)."""
     scaled = np.ldexp(values.astype(np.float64), np.array(exponents, np.intc)[:, None])
-    readings: Array = np.floor(scaled).clip(-_READING_LIMIT, _READING_LIMIT).astype(np.int64)
-    return readings
+    limit = (1 << bits - 1) - 1
+    return np.ascontiguousarray(np.floor(scaled).clip(-limit, limit).transpose(1, 2, 0), np.int32)
 
 
-def per_row(join: np.ufunc, series: Array, rows: int) -> Array:
-    """Join each row's time steps."""
-    return join.reduceat(series, np.arange(rows) * series.shape[1] // rows, axis=1)
-
-
-def _extend(series: Array, count: int) -> Array:
-    return np.pad(series, ((0, 0), (count // 2, count - count // 2)), "edge")
-
-
-def _sums(series: Array, width: int) -> Array:
-    if width == 1:
-        return series
-    totals = np.zeros((len(series), series.shape[1] + 1), np.int64)
-    np.cumsum(series, 1, out=totals[:, 1:])
-    return totals[:, width:] - totals[:, :-width]
+def with_taps(test: Any) -> Any:
+    """A test from a model file. Older ones give a filter's order in place of taps and spacing."""
+    match test:
+        case [[channel, width, int(order), span], *rest] if order in range(len(DIFFERENCES)):
+            return [Filter.of_order(channel, width, order, span), *rest]
+    return test

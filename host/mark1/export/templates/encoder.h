@@ -34,7 +34,7 @@ int {{ name }}_listen(struct {{ name }}_listener *listener, int16_t reading, uin
    The image may have any size. It lies row by row, with 1 channel or with 3 (red, green, blue)
    side by side. Black is {{ "%g" % encoder.black }} and white is {{ "%g" % encoder.white }}. */
 {% else %}
-#define {{ NAME }}_INPUTS {{ raw.count }}
+#define {{ NAME }}_INPUTS {{ forms[0].raw.count }}
 
 /* Writes the {{ NAME }}_PICTURE_BYTES that follow a packet's first byte.
    {{ name }}_encoder.md gives the order of the inputs. */
