@@ -65,7 +65,7 @@ def test_the_ports_keep_their_order_for_those_who_connect_by_position(workplace)
     assert ports[:6] == ["aclk", "aresetn"] + [
         f"s_axis_{signal}" for signal in ("tdata", "tlast", "tvalid", "tready")
     ]
-    assert ports[-1] == "status_dropped"
+    assert ports[-2:] == ["status_dropped", "irq"]
 
 
 def test_only_trained_weights_have_contents_at_power_up(trained):

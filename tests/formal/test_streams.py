@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from mark1.gateware.export.axi_lite import OKAY, AxiLite
 from mark1.gateware.export.packet_filter import PacketFilter
+from mark1.gateware.export.wishbone import Wishbone
 from mark1.gateware.fifo import CommitFifo
 from mark1.gateware.link.cobs import CobsDecoder, CobsEncoder
 from mark1.gateware.lister import UnitLister
@@ -67,14 +68,14 @@ def test_the_fifo_gives_each_committed_item_once_in_order(tmp_path):
 
 def test_axi_lite_answers_each_request_once_with_what_the_bus_gave(tmp_path):
     p = Proof()
-    lite = p.add(AxiLite(6, frozen=False))
-    m, axi, bus = p.m, lite.ports.axi, lite.ports.bus
+    lite = p.add(AxiLite(6))
+    m, axi, bus = p.m, lite.ports.port, lite.ports.bus
     p.assume(*p.holds_its_item(axi.awvalid, axi.awready, axi.awaddr))
     p.assume(*p.holds_its_item(axi.wvalid, axi.wready, Cat(axi.wdata, axi.wstrb)))
     p.assume(*p.holds_its_item(axi.arvalid, axi.arready, axi.araddr))
 
     owed, accessed, writing, whole = Signal(), Signal(), Signal(), Signal()
-    address, word = Signal(6), Signal(32)
+    address, word, refused = Signal(6), Signal(32), Signal()
     with m.If(axi.awready):
         m.d.sync += Cat(owed, accessed, writing, whole).eq(Cat(1, 0, 1, axi.wstrb.all()))
         m.d.sync += [address.eq(axi.awaddr[2:]), word.eq(axi.wdata)]
@@ -82,6 +83,7 @@ def test_axi_lite_answers_each_request_once_with_what_the_bus_gave(tmp_path):
         m.d.sync += [Cat(owed, accessed, writing, whole).eq(0b1001), address.eq(axi.araddr[2:])]
     with m.If(bus.valid & bus.ready):
         m.d.sync += [accessed.eq(1), word.eq(Mux(writing, word, bus.read_data))]
+        m.d.sync += refused.eq(bus.refused)
     with m.If(axi.bvalid & axi.bready | axi.rvalid & axi.rready):
         m.d.sync += owed.eq(0)
 
@@ -90,7 +92,8 @@ def test_axi_lite_answers_each_request_once_with_what_the_bus_gave(tmp_path):
     p.show(owed == (bus.valid | axi.bvalid | axi.rvalid))
     p.show(~accessed & whole & (bus.address == address) & (bus.write == writing), when=bus.valid)
     p.show((bus.write_data == word) & (axi.bresp == OKAY), when=bus.valid & writing)
-    p.show(writing & (accessed == whole) & ((axi.bresp == OKAY) == whole), when=axi.bvalid)
+    p.show(writing & (accessed == whole), when=axi.bvalid)
+    p.show((axi.bresp == OKAY) == (whole & ~refused), when=axi.bvalid)
     p.show(~writing & accessed & (axi.rdata == word), when=axi.rvalid)
     p.show(*p.holds_its_item(axi.bvalid, axi.bready, axi.bresp))
     p.show(*p.holds_its_item(axi.rvalid, axi.rready, axi.rdata))
@@ -99,6 +102,37 @@ def test_axi_lite_answers_each_request_once_with_what_the_bus_gave(tmp_path):
     p.cover(axi.rvalid & p.past(axi.rvalid & ~axi.rready) & (axi.rdata == 5))
     p.cover(axi.bvalid & accessed & axi.arvalid)
     p.by_induction(tmp_path, depth=3, cover_depth=7)
+
+
+def test_wishbone_ends_each_access_once_with_what_the_bus_gave(tmp_path):
+    """The master may do anything, such as abandon an access and begin another."""
+    p = Proof()
+    slave = p.add(Wishbone(6))
+    m, port, bus = p.m, slave.ports.port, slave.ports.bus
+    asking, ending = port.cyc_i & port.stb_i, port.ack_o | port.err_o
+    request, whole = Cat(port.adr_i, port.we_i, port.dat_i), port.sel_i.all() | ~port.we_i
+
+    taken, word = Signal(len(request)), Signal(32)
+    owed, was_whole, finished, accepted, kept_up = (Signal() for _ in range(5))
+    m.d.sync += kept_up.eq(kept_up & asking)
+    with m.If(~owed & asking):
+        m.d.sync += [taken.eq(request), was_whole.eq(whole), finished.eq(~whole)]
+        m.d.sync += [owed.eq(1), kept_up.eq(1), accepted.eq(0)]
+    with m.If(bus.valid & bus.ready):
+        m.d.sync += [finished.eq(1), accepted.eq(~bus.refused), word.eq(bus.read_data)]
+    with m.If(owed & finished):
+        m.d.sync += owed.eq(0)
+
+    p.show(bus.valid == (owed & ~finished))
+    p.show(was_whole & (Cat(bus.address, bus.write, bus.write_data) == taken), when=bus.valid)
+    p.show(ending == (owed & finished & kept_up & asking))
+    p.show((port.ack_o == accepted) & (port.err_o != accepted), when=ending)
+    p.show(port.dat_o == word, when=port.ack_o)
+    p.show(slave.is_in("") & (slave.is_in("", "Idle") == ~owed) & (slave["awaited"] == kept_up))
+
+    p.cover(port.ack_o & (port.dat_o == 5))
+    p.cover(owed & finished & asking & ~ending)
+    p.by_induction(tmp_path, depth=3, cover_depth=6)
 
 
 class Front(wiring.Component):

@@ -17,6 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--board", help="shape the core for this board's chip, and check that it fits"
     )
+    parser.add_argument(
+        "--bus",
+        choices=("axi", "wishbone"),
+        default="axi",
+        help="what the registers are on (default: %(default)s)",
+    )
     parser.add_argument("--frozen", action="store_true", help="leave out a model's learning logic")
     add_encoder(parser, "put the model's input encoding in the core")
 
@@ -52,6 +58,7 @@ def run(args: argparse.Namespace) -> None:
         frozen=args.frozen,
         encoder=args.encoder,
         hop=args.hop,
+        bus=args.bus,
     )
     print(*done.files, sep="\n")
     for note in done.notes:

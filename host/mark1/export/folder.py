@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mark1.boards import DoesNotFit, Estimate
-from mark1.gateware.export import AxiCore
+from mark1.gateware.export import AxiCore, Bus
 from mark1.gateware.export.files import MARK, core_files, hex_lines
 from mark1.gateware.export.keywords import check_name
 from mark1.gateware.export.weight_streams import beat_bits
 from mark1.output.files import check_writable, write_atomically, writing
 from mark1.spec import Design, Geometry, Layout, Mark1Error
+from mark1.spec.errors import choose
 
+from .driver_files import driver_files, weight_initialiser
 from .encoder_files import encoder_files
 from .number_choice import c_numbers
 from .plans import plan_export
@@ -18,7 +20,14 @@ from .raw import RawFormat
 from .stages import encoder_stage
 from .vectors import make_vectors, stream_order
 
-_OPTIONAL_FILES = ("encoder.c", "encoder.h", "encoder.md", "weights.hex", "tb_weights.hex")
+_OPTIONAL_FILES = (
+    "encoder.c",
+    "encoder.h",
+    "encoder.md",
+    "weights.hex",
+    "weights.inc",
+    "tb_weights.hex",
+)
 _CLOSE = 0.85
 
 
@@ -39,12 +48,14 @@ def export(
     frozen: bool = False,
     encoder: str | bool = False,
     hop: int | None = None,
+    bus: str = Bus.AXI,
 ) -> Export:
     """`design_name` is a stock design, a TOML file or a model file. With `encoder`, the core takes
     raw inputs: as the named `Number`, or if it is True as the type that suits the model.
     With `hop`, a signal comes a time step at a time, and gets an answer every so many steps.
-    With `board`, a core that does not fit that board's chip is refused."""
+    With `board`, a core that does not fit that board's chip is refused. `bus` is a `Bus`."""
     check_name(name)
+    bus = choose("bus", bus, Bus)
     plan = plan_export(
         design_name, wiring_seed=wiring_seed, board=board, frozen=frozen, encoder=encoder, hop=hop
     )
@@ -55,9 +66,9 @@ def export(
         weights = model.weights
         forms = [RawFormat(model.encoder, number) for number in c_numbers(model)]
         files = encoder_files(design, forms, model.labels, name, in_gateware=raw)
-        files[f"{name}_weights.hex"] = hex_lines(
-            stream_order(weights), beat_bits(design.weight_bits)
-        )
+        in_order = stream_order(weights)
+        files[f"{name}_weights.hex"] = hex_lines(in_order, beat_bits(design.weight_bits))
+        files[f"{name}_weights.inc"] = weight_initialiser(in_order)
     if weights is not None and geometry.ram_style == "huge":
         if frozen:
             raise Mark1Error(
@@ -67,7 +78,7 @@ def export(
         weights = None
         notes.append(
             f"On {board} the weights are in SPRAM, which cannot be preloaded. After each reset, "
-            f"send {name}_weights.hex on s_axis_weights."
+            f"send {name}_weights.hex on s_axis_weights, or load {name}_weights.inc from C."
         )
     core = AxiCore(
         design,
@@ -75,9 +86,11 @@ def export(
         weights=None if weights is None else weights.tolist(),
         frozen=frozen,
         encoder=encoder_stage(design, raw) if raw else None,
+        bus=bus,
     )
     vectors = make_vectors(core, Layout(design, geometry), weights, raw)
-    files = {**core_files(core, name, vectors, preset=weights is not None), **files}
+    verilog = core_files(core, name, vectors, preset=weights is not None)
+    files = {**verilog, **driver_files(core, name), **files}
     _write(folder, files, stale=[f"{name}_{file}" for file in _OPTIONAL_FILES])
     return Export(design, [folder / file for file in files], notes)
 

@@ -1,8 +1,9 @@
-from . import axi, device, encoders, sound, store, uart, wide
+from . import axi, device, encoders, processor, sound, store, uart, wide
 
 RIGS = {
     "device": device,
     "axi": axi,
+    "processor": processor,
     "uart": uart,
     "encoders": encoders,
     "sound": sound,

@@ -212,7 +212,7 @@ def serves_whole_words_only(rig):
     words = {weight_address(DESIGN, r, a): weight for (a, r), weight in np.ndenumerate(weights)}
     assert set(learner.write(words)) == {OKAY}
     assert learner.read(*words) == list(words.values())
-    nowhere = 6, 13, 0x1A, 0x47, OUTPUTS_BASE + 6, weight_address(DESIGN, 0, DESIGN.a_units + 1)
+    nowhere = 6, 13, 0x1A, 0x4A, OUTPUTS_BASE + 6, weight_address(DESIGN, 0, DESIGN.a_units + 1)
     learner.write(dict.fromkeys(nowhere, -1))
     assert learner.read(*nowhere, Register.CLEAR) == [0] * 7
     assert learner.read(*settings) == list(settings.values())

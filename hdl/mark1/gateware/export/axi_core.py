@@ -1,8 +1,9 @@
-"""The core on AXI4-Stream and AXI4-Lite."""
+"""The core on AXI4-Stream, with its registers on AXI4-Lite or Wishbone."""
 
+from enum import StrEnum
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, ResetInserter, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -14,10 +15,26 @@ from ..bank import Weights
 from ..core import Core
 from ..ports import WORD_BITS
 from ..widener import Widener
-from .axi_lite import AxiLite, axi_lite_signature
+from .adapter_registers import AdapterRegisters
+from .axi_lite import AxiLite
 from .encoder_stage import EncoderStage
+from .mailbox import Mailbox
 from .packet_filter import PacketFilter
 from .weight_streams import WeightStreams, beat_bits
+from .wishbone import Wishbone
+
+
+class Bus(StrEnum):
+    """What the registers are on."""
+
+    AXI = "axi"
+    WISHBONE = "wishbone"
+
+
+_HANDSHAKES: dict[Bus, tuple[str, Any]] = {
+    Bus.AXI: ("s_axi", AxiLite),
+    Bus.WISHBONE: ("wb", Wishbone),
+}
 
 
 def axi_stream_signature(bits: int) -> wiring.Signature:
@@ -46,7 +63,8 @@ def _transmit(m: Module, items: Any, axis: Any, data: Any, last: Any) -> None:
 class AxiCore(wiring.Component):
     """Samples come as packets of bytes on s_axis, and each gets one beat of answer on m_axis.
     s_axi reaches the registers and weights. The weights also travel as one packet, on
-    m_axis_weights after a pulse of send_weights, and on s_axis_weights.
+    m_axis_weights after a pulse of send_weights, and on s_axis_weights. A processor may instead
+    pass samples and answers through registers, and `irq` can tell it that an answer waits.
 
     Parameters
     ----------
@@ -54,6 +72,8 @@ class AxiCore(wiring.Component):
         As for `mark1.gateware.Core`. A frozen core has no s_axis_weights.
     encoder : EncoderStage, optional
         Makes pictures in the core, so that a packet holds raw inputs in place of a picture.
+    bus : Bus, default Bus.AXI
+        With Bus.WISHBONE, the port `wb` takes the place of s_axi.
     """
 
     def __init__(
@@ -64,8 +84,11 @@ class AxiCore(wiring.Component):
         weights: Weights | None = None,
         frozen: bool = False,
         encoder: EncoderStage | None = None,
+        bus: Bus = Bus.AXI,
     ) -> None:
-        self.design, self.frozen, self.encoder = design, frozen, encoder
+        self.design, self.frozen, self.encoder, self.bus = design, frozen, encoder, Bus(bus)
+        self._port_name, handshake = _HANDSHAKES[self.bus]
+        self._handshake = handshake(address_bits(design))
         self.packet_bytes = encoder.packet_bytes if encoder else sample_bytes(design)
         self._core = Core(design, geometry, weights=weights, frozen=frozen)
         self._widener = Widener(design, geometry.sample_bytes)
@@ -75,11 +98,12 @@ class AxiCore(wiring.Component):
             {
                 "s_axis": In(axi_stream_signature(8)),
                 "m_axis": Out(axi_stream_signature(answer_bits)),
-                "s_axi": In(axi_lite_signature(address_bits(design))),
+                self._port_name: self._handshake.signature.members["port"],
                 **({} if frozen else {"s_axis_weights": In(weight_stream)}),
                 "m_axis_weights": Out(weight_stream),
                 "send_weights": In(1),
                 **{f"status_{name}": Out(1) for name in ("busy", "learning", "mistake", "dropped")},
+                "irq": Out(1),
             }
         )
 
@@ -91,7 +115,6 @@ class AxiCore(wiring.Component):
             None if design.regression else design.classes,
             streams=self.encoder is not None and self.encoder.streams,
         )
-        _receive(m, self.s_axis, packets.i)
         samples = packets.o
         if self.encoder is not None:
             m.submodules.encoder = self.encoder
@@ -100,13 +123,16 @@ class AxiCore(wiring.Component):
         m.submodules.core = core = self._core
         m.submodules.widener = widener = self._widener
         wiring.connect(m, widener.o, core.samples)
-        m.submodules.axi_lite = axi_lite = AxiLite(address_bits(design), frozen=self.frozen)
+        m.submodules.handshake = handshake = self._handshake
+        m.submodules.registers = registers = AdapterRegisters(design, frozen=self.frozen)
+        mailbox = Mailbox(design, self.packet_bytes, packets.capacity)
+        m.submodules.mailbox = ResetInserter(~registers.uses_mailbox)(mailbox)
         m.submodules.weights = weights = WeightStreams(design)
 
         # Weights move only between samples, so no answer comes from half of a packet of them.
         in_sample = Signal()
         holding = Signal()
-        may_pass = in_sample | ~holding
+        may_pass = in_sample | ~holding & ~mailbox.full
         m.d.sync += holding.eq(weights.busy)
         with m.If(samples.valid & samples.ready):
             m.d.sync += in_sample.eq(~samples.payload.last)
@@ -114,19 +140,40 @@ class AxiCore(wiring.Component):
             widener.i.payload.eq(samples.payload.data),
             widener.i.valid.eq(samples.valid & may_pass),
             samples.ready.eq(widener.i.ready & may_pass),
-            weights.may_start.eq(~may_pass & ~core.status.busy),
+            weights.may_start.eq(~in_sample & holding & ~core.status.busy),
         ]
 
-        _transmit(m, core.answers, self.m_axis, core.answers.payload.as_value().as_signed(), 1)
+        answer = core.answers.payload.as_value().as_signed()
+        _receive(m, self.s_axis, packets.i)
+        _transmit(m, core.answers, self.m_axis, answer, 1)
+        with m.If(registers.uses_mailbox):
+            m.d.comb += [
+                Cat(self.s_axis.tready, self.m_axis.tvalid).eq(0),
+                packets.i.payload.eq(mailbox.bytes.payload),
+                packets.i.valid.eq(mailbox.bytes.valid),
+                core.answers.ready.eq(mailbox.answers.ready),
+            ]
+        m.d.comb += [
+            mailbox.bytes.ready.eq(packets.i.ready),
+            mailbox.answers.valid.eq(core.answers.valid),
+            mailbox.answers.payload.eq(answer),
+            mailbox.passed.eq(packets.o.valid & packets.o.ready & packets.o.payload.last),
+            mailbox.dropped.eq(packets.dropped),
+            mailbox.admitted.eq(samples.valid & samples.ready & samples.payload.last),
+        ]
+
         _transmit(m, weights.o, self.m_axis_weights, weights.o.payload.data, weights.o.payload.last)
         if not self.frozen:
             _receive(m, self.s_axis_weights, weights.i)
-        wiring.connect(m, wiring.flipped(self.s_axi), axi_lite.axi)
-        self._share_bus(m, core.bus, axi_lite.bus, weights.bus)
+        wiring.connect(m, wiring.flipped(getattr(self, self._port_name)), handshake.port)
+        wiring.connect(m, handshake.bus, registers.bus)
+        wiring.connect(m, registers.mailbox, mailbox.port)
+        self._share_bus(m, core.bus, registers.core, weights.bus)
         m.d.comb += [
-            weights.send.eq(self.send_weights | axi_lite.send_weights),
-            axi_lite.dropped.eq(packets.dropped),
-            axi_lite.misfit.eq(weights.misfit),
+            weights.send.eq(self.send_weights | registers.send_weights),
+            registers.dropped.eq(packets.dropped),
+            registers.misfit.eq(weights.misfit),
+            self.irq.eq(registers.irq),
             self.status_busy.eq(core.status.busy),
             self.status_learning.eq(core.status.learning),
             self.status_mistake.eq(core.status.mistake),

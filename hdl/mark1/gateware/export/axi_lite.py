@@ -1,14 +1,14 @@
-"""AXI4-Lite in front of the register bus."""
+"""AXI4-Lite in front of the registers."""
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Module, Mux
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..pipeline import register
-from ..ports import WORD_BITS, bus_signature
-from .register_map import DROPPED, MISFITS, SEND_WEIGHTS
+from ..ports import WORD_BITS
+from .adapter_registers import access_signature
 
 OKAY, SLVERR = 0, 2
 _BYTE_ADDRESS_BITS = 2
@@ -30,37 +30,26 @@ def axi_lite_signature(word_address_bits: int) -> wiring.Signature:
 
 class AxiLite(wiring.Component):
     """One access at a time; reads and writes that both wait take turns. A write of less than a
-    whole word, or to a frozen core, changes nothing and is answered SLVERR.
+    whole word, or one that `bus` refuses, changes nothing and is answered SLVERR.
 
-    It holds the adapter's registers too. No output follows an input within a cycle.
+    No output follows an input within a cycle.
     """
 
-    def __init__(self, address_bits: int, *, frozen: bool) -> None:
-        self._frozen = frozen
+    def __init__(self, address_bits: int) -> None:
         super().__init__(
             {
-                "axi": In(axi_lite_signature(address_bits)),
-                "bus": Out(bus_signature(address_bits)),
-                "dropped": In(1),
-                "misfit": In(1),
-                "send_weights": Out(1),
+                "port": In(axi_lite_signature(address_bits)),
+                "bus": Out(access_signature(address_bits)),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        axi, bus = self.axi, self.bus
+        axi, bus = self.port, self.bus
         address, word = register(len(bus.address), "address"), register(WORD_BITS, "word")
         m.d.comb += [bus.address.eq(address), bus.write_data.eq(word), axi.rdata.eq(word)]
 
-        counters = {DROPPED: Signal(WORD_BITS, name="dropped_count")}
-        counters[MISFITS] = Signal(WORD_BITS, name="misfit_count")
-        for count, event in zip(counters.values(), (self.dropped, self.misfit), strict=True):
-            with m.If(event):
-                m.d.sync += count.eq(count + 1)
-
         can_write = axi.awvalid & axi.wvalid
-        m.d.sync += self.send_weights.eq(0)
         with m.FSM():
             with m.State("Idle"):
                 with m.If(can_write & ~(axi.arvalid & bus.write)):
@@ -72,25 +61,18 @@ class AxiLite(wiring.Component):
                     m.next = "Take read"
             with m.State("Take write"):
                 m.d.comb += [axi.awready.eq(1), axi.wready.eq(1)]
-                m.d.sync += axi.bresp.eq(OKAY)
+                m.d.sync += axi.bresp.eq(Mux(axi.wstrb.all(), OKAY, SLVERR))
                 m.next = "Respond"
-                with m.If(axi.wstrb.all() & (address == SEND_WEIGHTS.word)):
-                    m.d.sync += self.send_weights.eq(1)
-                with m.Elif(axi.wstrb.all() & (not self._frozen)):
+                with m.If(axi.wstrb.all()):
                     m.next = "Access"
-                with m.Else():
-                    m.d.sync += axi.bresp.eq(SLVERR)
             with m.State("Take read"):
                 m.d.comb += axi.arready.eq(1)
                 m.next = "Access"
-                for entry, count in counters.items():
-                    with m.If(address == entry.word):
-                        m.d.sync += word.eq(count)
-                        m.next = "Respond"
             with m.State("Access"):
                 m.d.comb += bus.valid.eq(1)
                 with m.If(bus.ready):
                     m.d.sync += word.eq(bus.read_data)
+                    m.d.sync += axi.bresp.eq(Mux(bus.refused, SLVERR, OKAY))
                     m.next = "Respond"
             with m.State("Respond"):
                 m.d.comb += [axi.bvalid.eq(bus.write), axi.rvalid.eq(~bus.write)]

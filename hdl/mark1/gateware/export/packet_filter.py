@@ -33,6 +33,8 @@ class PacketFilter(wiring.Component):
 
     def __init__(self, length: int, classes: int | None, streams: bool = False) -> None:
         self._length, self._classes, self._depth = length, classes, buffer_depth(length, streams)
+        self.capacity = max(1, (self._depth - 5) // length) if streams else 1
+        """The packets that it is sure to take while none leaves."""
         super().__init__()
 
     def elaborate(self, platform: Any) -> Module:

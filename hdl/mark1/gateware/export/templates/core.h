@@ -4,9 +4,15 @@
 
 #include <stdint.h>
 
-/* Byte offsets on AXI4-Lite. Write whole 32-bit words. */
+/* Byte offsets on {{ "Wishbone, whose wb_adr_i is a quarter of them" if wishbone else "AXI4-Lite" }}. Write whole 32-bit words. */
 {% for entry in register_map %}
 #define {{ "%-*s" % (NAME|length + 21, NAME ~ "_REG_" ~ entry.name) }} {{ "0x%03xu" % entry.offset }} /* {{ entry.access }}: {{ entry.meaning }} */
+{% endfor %}
+
+{% for register, bits in flags.items() %}
+{% for bit in bits %}
+#define {{ NAME }}_{{ register }}_{{ bit.name }} {{ "0x%xu" % bit.value }}
+{% endfor %}
 {% endfor %}
 
 /* The last sample's output of an R-unit, a signed 64-bit number. */
@@ -33,7 +39,7 @@
 #define {{ NAME }}_WEIGHT_BITS {{ design.weight_bits }}
 #define {{ NAME }}_PICTURE_BYTES {{ design.picture_bytes }}
 
-/* A packet on s_axis. Its first byte is a class or NO_CLASS, with LEARN or without. */
+/* A packet on s_axis, or in SAMPLE. Its first byte is a class or NO_CLASS, with LEARN or without. */
 #define {{ NAME }}_PACKET_BYTES {{ core.packet_bytes }}
 #define {{ NAME }}_NO_CLASS {{ "0x%xu" % packets.NO_CLASS_CODE }}
 #define {{ NAME }}_LEARN {{ "0x%xu" % packets.FLAG }}

@@ -15,8 +15,8 @@
 
 `default_nettype none
 module {{ name }} (
-  input wire aclk,
-  input wire aresetn,
+  input wire {{ clock }},
+  input wire {{ reset }},
 {% for port, is_input, width in ports %}
   {{ "input" if is_input else "output" }} wire {{ "[%d:0] " % (width - 1) if width > 1 }}{{ port }}{{ "," if not loop.last }}
 {% endfor %}
@@ -25,8 +25,8 @@ module {{ name }} (
 {% for port, _, _ in ports %}
     .{{ port }}({{ port }}),
 {% endfor %}
-    .clk(aclk),
-    .rst(!aresetn)
+    .clk({{ clock }}),
+    .rst({{ "!" if not wishbone }}{{ reset }})
   );
 endmodule
 `default_nettype wire

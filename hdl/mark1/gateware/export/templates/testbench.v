@@ -19,8 +19,8 @@ module {{ name }}_tb;
 {% for port, _, _ in ports %}
     .{{ port }}({{ port }}),
 {% endfor %}
-    .aclk(aclk),
-    .aresetn(aresetn)
+    .{{ clock }}(aclk),
+    .{{ reset }}({{ "!" if wishbone }}aresetn)
   );
 
   always #5 aclk = !aclk;
@@ -41,6 +41,13 @@ module {{ name }}_tb;
 
   task check_word(input [31:0] address, input [31:0] expected);
     begin
+{% if wishbone %}
+      wb_adr_i <= address / 4;
+      {wb_cyc_i, wb_stb_i, wb_sel_i} <= ~0;
+      @(posedge aclk) while (!wb_ack_o) @(posedge aclk);
+      {wb_cyc_i, wb_stb_i} <= 0;
+      check("the word at", address, wb_dat_o, expected);
+{% else %}
       s_axi_araddr <= address;
       s_axi_arvalid <= 1;
       @(posedge aclk) while (!s_axi_arready) @(posedge aclk);
@@ -49,6 +56,7 @@ module {{ name }}_tb;
       @(posedge aclk) while (!s_axi_rvalid) @(posedge aclk);
       s_axi_rready <= 0;
       check("the word at", address, s_axi_rdata, expected);
+{% endif %}
     end
   endtask
 
@@ -90,7 +98,7 @@ module {{ name }}_tb;
     end
 {% endif %}
 
-    if (s_axi_rvalid) quiet = 0;
+    if ({{ "wb_ack_o" if wishbone else "s_axi_rvalid" }}) quiet = 0;
     if (quiet > PATIENCE) begin
       $display("FAIL: the core stopped after %0d answers", answered);
       $fatal(0);
