@@ -85,8 +85,12 @@ class FilterBank(Step):
 
         magnitude = Signal(self._magnitude_bits)
         octave = Signal(range(self._magnitude_bits - FLOOR_BITS))
-        with m.If(ended):
-            m.d.sync += magnitude.eq(_absolute_added(magnitude, response))
+        # A negative response is a complement here, and gets its 1 as the adder's carry.
+        sign = response[-1]
+        absolute = registered(m, response[:-1] ^ sign.replicate(len(response) - 1), "absolute")
+        carry = registered(m, sign, "was_negative")
+        with m.If(ended := delayed(m, ended, 1, "adding", control=True)):
+            m.d.sync += magnitude.eq(_added(Cat(magnitude, 0), Cat(absolute, 0), carry))
         fraction = Mux(magnitude[-1], magnitude[-1 - FRACTION_BITS : -1], 0)
         gain = registered(m, lookup(band, [b.gain for b in bands]), "gain")
         m.d.sync += self.o.payload.eq(Cat(fraction[:FRACTION_BITS], octave) + gain)
@@ -137,8 +141,3 @@ class FilterBank(Step):
 def _added(this: Value, that: Value, carry: Value) -> Value:
     """`this + that + carry` in one carry chain."""
     return (Cat(1, this).as_signed() + Cat(carry, that).as_signed()).shift_right(1)
-
-
-def _absolute_added(total: Value, number: Value) -> Value:
-    sign = number[-1]
-    return _added(Cat(total, 0), Cat(number[:-1] ^ sign.replicate(len(number) - 1), 0), sign)
