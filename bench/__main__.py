@@ -8,7 +8,10 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-SECTIONS = ("boards", "store", "host", "link", "tables", "sounds", "signals", "adapting", "wiring")
+SECTIONS = (
+    *("boards", "store", "host", "link", "tables"),
+    *("sounds", "signals", "adapting", "standalone", "wiring"),
+)
 """Modules here whose `measure()` gives Markdown, in the page's order."""
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"

@@ -11,6 +11,7 @@ from .history import known_bauds, known_bridges, known_designs, known_usb_ids
 from .lookup import find_board
 from .own_tool import OwnTool
 from .programmer import Programmer
+from .standalone import Panel
 from .toolchain import warm_tools
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "Flashed",
     "FpgaBoard",
     "OwnTool",
+    "Panel",
     "Programmer",
     "bridges",
     "build",

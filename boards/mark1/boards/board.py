@@ -2,17 +2,23 @@
 
 import copy
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 from mark1.spec import STOCK_NAMES, Design, Geometry, Mark1Error, stock_design
+from mark1.spec.preset import Preset
+from mark1.spec.standalone import BAUD
 
 from .bridges import ADAPTER, Bridge
 from .chips import Chip
 from .fitting import Fitting
 from .own_tool import OwnTool
 from .programmer import Programmer
+from .standalone import Panel, StandaloneFitting, microphone
 
 MNIST_DESIGNS = ("mnist-large", "mnist", "mnist-small", "mnist-tiny")
+WORD_DESIGNS = ("words", "words-small")
 """The most accurate first."""
 
 
@@ -45,6 +51,14 @@ class FpgaBoard:
     """Whether the store also uses the platform's `sdram` resource: 32 MB, 16 bits wide, on ECP5."""
     packed = False
     """Whether to spend logic on taking samples without their zero bytes, several to a frame."""
+    plays_weights = False
+    """Whether it boots from address 0 of its `spi_flash_4x`, so that SPRAM's weights can follow."""
+    panel: Panel | None = None
+    """Its buttons, LEDs and pins for working alone, which needs the `store` too."""
+    sensor: Callable[[Design, float], Any] | None = None
+    """Set by `with_sensor`."""
+    preset: Preset | None = None
+    """Set by `with_preset`."""
     uart: tuple[str, str] | None = None
     """The FPGA's receiving and sending pins, if they are not those of the `uart` resource."""
     hint: str | None = None
@@ -67,6 +81,27 @@ class FpgaBoard:
         board.leave_out_shared_leds()
         return board
 
+    def with_sensor(self, sensor: Callable[[Design, float], Any] = microphone) -> Self:
+        """This board as a standalone one, whose pictures come from `sensor`."""
+        if self.panel is None or not self.store:
+            raise Mark1Error(
+                f"board {self.name} cannot work alone, which takes buttons, LEDs and the sample "
+                "store: use an iCEBreaker or a ULX3S, or set panel and store in a class of your own"
+            )
+        board = copy.copy(self)
+        # The flash feeds the core, so a wider one would only wait.
+        board.sensor, board.widest, board.sdram, board.packed = sensor, Geometry(), False, False
+        board.bridge = replace(self.bridge, baud=min(self.bridge.baud, BAUD))
+        board.clock_mhz = self.panel.clock_mhz
+        return board
+
+    def with_preset(self, preset: Preset) -> Self:
+        """This board with weights to power up with. SPRAM is used only if the flash can fill it."""
+        board = copy.copy(self)
+        board.preset = preset
+        board.chip = self.chip if self.plays_weights else replace(self.chip, sprams=0)
+        return board
+
     def leave_out_shared_leds(self) -> None:
         """Give up any LED on one of the UART's pins."""
         from .platforms import free_leds
@@ -82,13 +117,18 @@ class FpgaBoard:
         return self.fitting(design).best_geometry(self.widest)
 
     def fitting(self, design: Design) -> Fitting:
+        if self.sensor and self.panel:
+            self.panel.check(design)
+            return StandaloneFitting(design, self.chip, listens=self.sensor is microphone)
         return Fitting(design, self.chip, store=self.store, sdram=self.sdram, packed=self.packed)
 
     def default_design(self) -> Design:
-        """The most accurate stock MNIST design with random wiring that fits."""
-        for name in MNIST_DESIGNS:
+        """The most accurate stock design that fits: for words, or for MNIST with random wiring."""
+        if self.sensor and self.sensor is not microphone:
+            raise Mark1Error("a sensor of your own needs a design for its pictures: give --design")
+        for name in WORD_DESIGNS if self.sensor else MNIST_DESIGNS:
             if name in STOCK_NAMES:
                 design = stock_design(name)
                 if all(need.fits for need in self.fitting(design).needs(self.geometry(design))):
                     return design
-        raise Mark1Error(f"no stock MNIST design fits {self.name}: give a smaller --design")
+        raise Mark1Error(f"no stock design fits {self.name}: give a smaller --design")

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mark1.spec import Design, cached_folder, design_to_toml
+from mark1.spec.flash import ERASED
+from mark1.spec.preset import RECORDING_ADDRESS
 
 from . import toolchain
 from .board import FpgaBoard
@@ -75,22 +77,12 @@ def build(
 
 def make_flow(planned: Estimate, most_mhz: float, baud: int | None = None) -> "Flow":
     """The flow for the fastest clock up to `most_mhz`."""
-    from mark1.gateware import SerialDevice
-
     from .flow import Flow
     from .platforms import oscillator_mhz
 
     board = planned.board
     pll = fastest_pll(board.chip.family, oscillator_mhz(board), most_mhz)
-    device = SerialDevice(
-        planned.design,
-        planned.geometry,
-        clock_hz=round(pll.mhz * 1e6),
-        baud=board.bridge.baud_at(pll.mhz * 1e6, baud),
-        store=board.store,
-        sdram=board.sdram,
-        packed=board.packed,
-    )
+    device = _device(planned, round(pll.mhz * 1e6), board.bridge.baud_at(pll.mhz * 1e6, baud))
     full_of_rams = any(
         need.used > FULL_RAM_SHARE * max(need.available, _SMALLEST_ECP5_RAMS)
         for need in planned.needs
@@ -98,6 +90,26 @@ def make_flow(planned: Estimate, most_mhz: float, baud: int | None = None) -> "F
     )
     crowded = planned.needs[0].used > CROWDED_CELLS
     return Flow(device, board, pll, crowded=crowded, full_of_rams=full_of_rams)
+
+
+def _device(planned: Estimate, clock_hz: int, baud: int) -> Any:
+    from mark1.gateware import SerialDevice
+    from mark1.gateware.standalone import Standalone
+
+    design, geometry, board = planned.design, planned.geometry, planned.board
+    if board.sensor and board.panel:
+        pins = len(board.panel.sensor_pins.split())
+        return Standalone(design, geometry, board.sensor, clock_hz=clock_hz, baud=baud, pins=pins)
+    return SerialDevice(
+        design,
+        geometry,
+        clock_hz=clock_hz,
+        baud=baud,
+        store=board.store,
+        sdram=board.sdram,
+        packed=board.packed,
+        preset=board.preset,
+    )
 
 
 def _make(
@@ -111,8 +123,12 @@ def _make(
     )
     announce("Packing the bitstream")
     board, clock = planned.board, closed.flow.pll.mhz
+    bitstream = closed.flow.pack(closed.folder)
+    if board.preset and board.preset.is_played(planned.geometry):
+        padded = bitstream.read_bytes().ljust(RECORDING_ADDRESS, bytes([ERASED]))
+        bitstream.write_bytes(padded + board.preset.recording)
     result = Build(
-        bitstream=closed.flow.pack(closed.folder).relative_to(folder),
+        bitstream=bitstream.relative_to(folder),
         timing_log=closed.flow.route_log(closed.folder, closed.seed).relative_to(folder),
         target_mhz=first.pll.mhz,
         clock_mhz=clock,

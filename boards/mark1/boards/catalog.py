@@ -12,6 +12,7 @@ from . import bridges, chips
 from .board import FpgaBoard
 from .own_tool import OwnTool
 from .programmer import Programmer
+from .standalone import Panel
 
 
 class IceBreaker(FpgaBoard):
@@ -22,7 +23,17 @@ class IceBreaker(FpgaBoard):
     # The FPGA's RAM can be loaded only after changing solder jumpers.
     programmer = Programmer("ice40_generic", loads_ram=False)
     leds = (0, 3, 2)
-    store = True
+    store = plays_weights = True
+    # The sensor is on PMOD 1A, and the outputs are on 1B.
+    panel = Panel(
+        class_leds=(3, 4, 5, 6),
+        answer_led=2,
+        full_led=0,
+        buttons=(1, 2, 3),
+        sensor_pins="4 2 47 45 3 48 46 44",
+        output_pins="43 38 34 31 42 36 32 28",
+        clock_mhz=42,
+    )
     simulated = "bitstream"
 
     def platform(self) -> Any:
@@ -61,6 +72,16 @@ class _Ulx3s(FpgaBoard):
     clock_mhz = 85
     bridge = bridges.FT231X.named("ULX3S")
     store = sdram = packed = True
+    # The sensor is on GP0 to GP3 and GN0 to GN3, and the outputs are on the next four of each.
+    panel = Panel(
+        class_leds=(0, 1, 2, 3, 4, 5),
+        answer_led=6,
+        full_led=7,
+        buttons=(0, 1, 2),
+        sensor_pins="B11 A10 A9 B9 C11 A11 B10 C10",
+        output_pins="A7 C8 C6 A6 A8 B8 C7 B6",
+        clock_mhz=62.5,
+    )
     programmer = Programmer(
         "ulx3s",
         advice="Check that the cable is in US1, and that --board has the FPGA's size",
@@ -161,6 +182,7 @@ class IceSugar(FpgaBoard):
         flash="icesprog -w {bitstream}", backup="icesprog -r -o 0 -l {size} {backup}"
     )
     leds = (1, 2, 0)
+    plays_weights = True
 
     def platform(self) -> Any:
         from amaranth_boards.icesugar import ICESugarPlatform

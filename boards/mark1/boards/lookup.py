@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from types import UnionType
+from typing import Any
 
 from mark1.spec import Geometry, Mark1Error
 
@@ -37,17 +38,7 @@ def find_board(name: str) -> FpgaBoard:
         for platform in found_boards.platforms_in(module_name).values():
             if platform.__name__ == class_name:
                 return found_boards.board_from(name, platform)
-    # A console script, unlike `python -m`, does not look in the current folder.
-    sys.path.append(str(Path.cwd()))
-    try:
-        kind = getattr(importlib.import_module(module_name.removesuffix(".py")), class_name)
-    except Exception as error:
-        raise Mark1Error(
-            f"cannot load board {name} ({type(error).__name__}: {error}): check the names, "
-            "and that the module is in the current folder or installed"
-        ) from error
-    finally:
-        sys.path.remove(str(Path.cwd()))
+    kind = _load_class("board", name)
     if found_boards.is_platform(kind):
         return found_boards.board_from(name, kind)
     if not isinstance(kind, type) or not issubclass(kind, FpgaBoard):
@@ -62,6 +53,26 @@ def find_board(name: str) -> FpgaBoard:
         if not isinstance(getattr(board, attribute, None), wanted):
             raise Mark1Error(f"board {name} has no valid {attribute}: set it to {remedy}")
     return board
+
+
+def find_sensor(name: str) -> Any:
+    """The class of a user's own sensor, from `module:Class`."""
+    return _load_class("sensor", name)
+
+
+def _load_class(what: str, name: str) -> Any:
+    module_name, _, class_name = name.rpartition(":")
+    # A console script, unlike `python -m`, does not look in the current folder.
+    sys.path.append(str(Path.cwd()))
+    try:
+        return getattr(importlib.import_module(module_name.removesuffix(".py")), class_name)
+    except Exception as error:
+        raise Mark1Error(
+            f"cannot load {what} {name} ({type(error).__name__}: {error}): check the names, as in "
+            "module:Class, and that the module is in the current folder or installed"
+        ) from error
+    finally:
+        sys.path.remove(str(Path.cwd()))
 
 
 def _by_module(name: str) -> FpgaBoard:

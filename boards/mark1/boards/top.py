@@ -7,6 +7,7 @@ from amaranth.lib import io
 from amaranth.lib.cdc import FFSynchronizer
 
 from .board import FpgaBoard
+from .panel_pins import add_panel
 from .pll import Pll
 from .vendor import VENDORS
 
@@ -15,7 +16,7 @@ RESET_MICROSECONDS = 15
 
 
 class Top(Elaboratable):
-    """`device` has the ports of `SerialDevice`, and is built for the PLL's frequency."""
+    """`device` is a `SerialDevice` or a `Standalone`, and is built for the PLL's frequency."""
 
     def __init__(self, device: Any, board: FpgaBoard, pll: Pll) -> None:
         self._device, self._board, self._pll = device, board, pll
@@ -31,11 +32,14 @@ class Top(Elaboratable):
         m.d.comb += device.rx.eq(rx.i)
         _drive(m, uart.tx, device.tx)
 
-        self._add_leds(m, platform, cycles)
+        if self._board.sensor and self._board.panel:
+            add_panel(m, platform, device, self._board.panel)
+        else:
+            self._add_leds(m, platform, cycles)
         _drive_if_present(m, platform, "held_high", 0, -1)
         if ("pulled_up", 0) in platform.resources:
             m.submodules.pulled_up = io.Buffer("i", platform.request("pulled_up", 0, dir="-"))
-        if self._board.store:
+        if "flash" in device.signature.members:
             self._add_flash(m, platform.request("spi_flash_4x", 0, dir="-"))
         if self._board.sdram:
             pads = platform.request("sdram", 0, dir="-")

@@ -8,12 +8,15 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mark1.spec import Design, DesignError, Geometry
+from mark1.spec.preset import Preset, weights_tag
 from mark1.spec.protocol import Feature
 
 from .core import Core
 from .link.expander import Expander
 from .link.features import Features
 from .link.frames import FrameReceiver, FrameSender
+from .link.player import Player
+from .link.preset_tag import PresetTag
 from .link.session import Session
 from .link.uart import UartReceiver, UartTransmitter
 from .ports import STATUS
@@ -21,8 +24,8 @@ from .store import FLASH, SDRAM, SampleStore
 from .widener import Widener
 
 
-def _shared_ports(store: bool, sdram: bool) -> dict[str, Any]:
-    memories = {"flash": (FLASH, store), "sdram": (SDRAM, sdram)}
+def _shared_ports(flash: bool, sdram: bool) -> dict[str, Any]:
+    memories = {"flash": (FLASH, flash), "sdram": (SDRAM, sdram)}
     return {"status": Out(STATUS)} | {n: Out(pins) for n, (pins, has) in memories.items() if has}
 
 
@@ -47,6 +50,9 @@ class Device(wiring.Component):
         The clock. With it, the store has `sdram` pins too.
     packed : bool, default=False
         Take PACKED requests.
+    preset : Preset, optional
+        Weights to power up with. If they are in SPRAM, the device has `flash` pins, and plays
+        their recording from there before it hears a host.
     """
 
     def __init__(
@@ -57,13 +63,15 @@ class Device(wiring.Component):
         store: bool = False,
         sdram_hz: float | None = None,
         packed: bool = False,
+        preset: Preset | None = None,
     ) -> None:
         if sdram_hz and not store:
             raise DesignError("the SDRAM is a part of the sample store: turn store on too")
         self._design, self._geometry = design, geometry
         self._store, self._sdram_hz, self._packed = store, sdram_hz, packed
         ports = {"rx": In(stream.Signature(8)), "tx": Out(stream.Signature(8)), "idle": Out(1)}
-        ports |= _shared_ports(store, bool(sdram_hz))
+        self._preset, self._plays = preset, bool(preset and preset.is_played(geometry))
+        ports |= _shared_ports(store or self._plays, bool(sdram_hz))
         super().__init__(ports | ({"feeding": Out(1)} if store else {}))
 
     def elaborate(self, platform: Any) -> Module:
@@ -72,7 +80,9 @@ class Device(wiring.Component):
         m.submodules.receiver = receiver = FrameReceiver(design, packed=self._packed)
         m.submodules.session = session = Session(design, packed=self._packed)
         m.submodules.sender = sender = FrameSender()
-        m.submodules.core = core = Core(design, self._geometry)
+        preset = self._preset
+        weights = preset.weights.tolist() if preset and not self._plays else None
+        m.submodules.core = core = Core(design, self._geometry, weights=weights)
         wiring.connect(m, wiring.flipped(self.rx), receiver.rx)
         requests, idle = receiver.requests, session.idle
         if self._packed:
@@ -82,7 +92,14 @@ class Device(wiring.Component):
         wiring.connect(m, requests, session.requests)
 
         samples, answers, bus = session.samples, session.answers, session.bus
-        if has := Feature.PACKED * self._packed | Feature.SDRAM * bool(self._sdram_hz):
+        if preset:
+            tag = PresetTag(design, weights_tag(preset.weights), built_in=not self._plays)
+            m.submodules.preset_tag = tag
+            m.d.comb += tag.learned.eq(core.status.learning)
+            wiring.connect(m, bus, tag.i)
+            bus = tag.o
+        has = Feature.PACKED * self._packed | Feature.SDRAM * bool(self._sdram_hz)
+        if has := has | Feature.PRESET * bool(preset):
             m.submodules.features = features = Features(design, Feature(has))
             wiring.connect(m, bus, features.i)
             bus = features.o
@@ -101,7 +118,21 @@ class Device(wiring.Component):
         wiring.connect(m, sender.tx, wiring.flipped(self.tx))
         _share_ports(m, core, self, ["status"])
         m.d.comb += self.idle.eq(idle & ~self.tx.valid)
+        if preset and self._plays:
+            self._play(m, len(preset.recording), receiver.rx, sender.tx)
         return m
+
+    def _play(self, m: Module, length: int, rx: Any, tx: Any) -> None:
+        """Put the recording in the host's place, and drop the replies to it."""
+        m.submodules.player = player = Player(length)
+        m.d.comb += [player.flash.dq_i.eq(self.flash.dq_i), player.bytes.ready.eq(rx.ready)]
+        with m.If(player.playing):
+            m.d.comb += [rx.valid.eq(player.bytes.valid), rx.payload.eq(player.bytes.payload)]
+            m.d.comb += [self.rx.ready.eq(0), self.tx.valid.eq(0), self.idle.eq(0), tx.ready.eq(1)]
+        with m.If(player.flash.enable):
+            for name, member in FLASH.members.items():
+                if member.flow is Out:
+                    m.d.comb += getattr(self.flash, name).eq(getattr(player.flash, name))
 
 
 def _join(m: Module, learner: Any, samples: Any, answers: Any, bus: Any) -> None:
@@ -116,7 +147,7 @@ class SerialDevice(wiring.Component):
 
     Parameters
     ----------
-    design, geometry, store, packed
+    design, geometry, store, packed, preset
         As for `Device`.
     clock_hz : float
         The clock.
@@ -136,12 +167,16 @@ class SerialDevice(wiring.Component):
         store: bool = False,
         sdram: bool = False,
         packed: bool = False,
+        preset: Preset | None = None,
     ) -> None:
         self._receiver = UartReceiver(clock_hz=clock_hz, baud=baud)
         self._transmitter = UartTransmitter(clock_hz=clock_hz, baud=baud)
         sdram_hz = clock_hz if sdram else None
-        self._device = Device(design, geometry, store=store, sdram_hz=sdram_hz, packed=packed)
-        super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), **_shared_ports(store, sdram)})
+        self._device = Device(
+            design, geometry, store=store, sdram_hz=sdram_hz, packed=packed, preset=preset
+        )
+        shared = _shared_ports("flash" in self._device.signature.members, sdram)
+        super().__init__({"rx": In(1, init=1), "tx": Out(1, init=1), **shared})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -60,6 +60,7 @@ class Feature(IntFlag):
     NONE = 0
     PACKED = 1
     SDRAM = 2
+    PRESET = 4
 
 
 class Status(IntEnum):

@@ -17,12 +17,14 @@ from mark1.spec import (
     design_to_toml,
     stock_design,
 )
+from mark1.spec.input import InputKind
 
 from .finding import connect
 from .learner import Learner, ignore
 
 if TYPE_CHECKING:
     from mark1.driver import Link
+    from mark1.driver.lean_link import LeanLink
     from mark1.sim import VirtualBoard, VirtualFlash
 
 Announce = Callable[[str], object]
@@ -56,6 +58,7 @@ class BackEnd:
         self.is_device = on not in ("model", "sim")
         self.simulator: VirtualBoard | None = None
         self._link: Link | None = None
+        self.standalone: LeanLink | None = None
         if baud is not None and (baud < 1 or not self.is_device):
             raise Mark1Error("--baud takes a positive rate, and goes with --on board or --on PORT")
         if on == "sim":
@@ -63,7 +66,20 @@ class BackEnd:
 
             check_platform()
         elif self.is_device:
-            self.on, self._link = connect(on, baud, self.board, announce)
+            self._connect(baud)
+
+    def _connect(self, baud: int | None) -> None:
+        from mark1.driver.errors import LinkError, Noise, Silence
+
+        try:
+            self.on, self._link = connect(self.on, baud, self.board, self.announce)
+        except (Silence, Noise) as failure:
+            from .standalone import connect_standalone
+
+            try:
+                self.on, self.standalone = connect_standalone(self.on, baud, self.board, ignore, 1)
+            except LinkError:
+                raise failure from None
 
     def __enter__(self) -> Self:
         return self
@@ -72,11 +88,12 @@ class BackEnd:
         self.close()
 
     def close(self) -> None:
-        if self._link is not None:
-            self._link.close()
+        if link := self._link or self.standalone:
+            link.close()
 
     def holds(self, design: Design) -> bool:
-        return self._link is not None and self._link.fingerprint == design.fingerprint
+        link = self._link or self.standalone
+        return link is not None and link.fingerprint == design.fingerprint
 
     @cached_property
     def held_design(self) -> Design | None:
@@ -84,14 +101,20 @@ class BackEnd:
         return next(filter(self.holds, boards.known_designs()), None) if self.is_device else None
 
     def fits(self, design: Design) -> bool:
-        return self.board is None or boards.estimate(design, self.board).fits
+        """Whether to derive this design. One for sound must leave room for the microphone."""
+        board = self.board
+        if board is None:
+            return True
+        listens = design.input.kind is InputKind.SOUND and board.panel and board.panel.shows(design)
+        choices = [board, board.with_sensor()] if listens else [board]
+        return all(boards.estimate(design, choice).fits for choice in choices)
 
     def accept(self, design: Design) -> None:
         """Refuse a design that the device does not hold, or that the chosen board could not."""
         if self.holds(design):
             return
-        if self.board is not None and not self.fits(design):
-            raise Mark1Error(boards.estimate(design, self.board).reason)
+        if self.board is not None and (reason := boards.estimate(design, self.board).reason):
+            raise Mark1Error(reason)
         if self.is_device:
             alike = self.held_design is not None and self.held_design.name == design.name
             raise self.refusal(design, f"this needs {'another ' * alike}design {design.name}")
@@ -105,6 +128,11 @@ class BackEnd:
 
     def open(self, design: Design, waves: Path | None = None, *, store: bool = False) -> Learner:
         """The learner, which lasts until the back end is closed. A board may hold old weights."""
+        if self.standalone:
+            raise Mark1Error(
+                f"the board on {self.on} works alone, and learns only by its buttons: use mark1 "
+                "predict, watch or pull, or flash it without --microphone or --sensor"
+            )
         self.accept(design)
         if self.on == "model":
             from mark1.model import GoldenModel

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from mark1 import boards
 from mark1.spec import Mark1Error
 
 if TYPE_CHECKING:
     from mark1.driver import Link, UsbPort
+    from mark1.driver.lean_link import LeanLink
+
+AnyLink = TypeVar("AnyLink", "Link", "LeanLink")
 
 
 class SeveralBoards(Mark1Error):
@@ -42,7 +45,20 @@ def connect(
     on: str, baud: int | None, board: boards.FpgaBoard | None, announce: Callable[[str], object]
 ) -> tuple[str, "Link"]:
     """The port that `on` stands for, and a link with the device on it."""
-    from mark1.driver import LinkError, open_serial
+    from mark1.driver import open_serial
+
+    return connect_by(open_serial, on, baud, board, announce)
+
+
+def connect_by(
+    open_serial: Callable[[str, Sequence[int]], AnyLink],
+    on: str,
+    baud: int | None,
+    board: boards.FpgaBoard | None,
+    announce: Callable[[str], object],
+) -> tuple[str, AnyLink]:
+    """The same for any kind of link, which `open_serial` opens from a port and rates to try."""
+    from mark1.driver import LinkError
 
     if on.lower() in boards.BOARDS:
         raise LinkError(
@@ -61,7 +77,7 @@ def connect(
     announce(f"Looking for a board on {', '.join(map(str, candidates))}")
     ports = [port.device for port in candidates]
 
-    def probe(port: str) -> "Link | LinkError":
+    def probe(port: str) -> "AnyLink | LinkError":
         try:
             return open_serial(port, bauds)
         except LinkError as error:

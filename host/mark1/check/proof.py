@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from mark1.backends.finding import connect
+from mark1.backends.finding import AnyLink, connect
 from mark1.boards import FpgaBoard
-from mark1.driver import Board, Link, LinkError
+from mark1.driver import Board, LinkError
 from mark1.spec import Design, Mark1Error
 
 from .comparison import first_difference
@@ -16,6 +16,8 @@ from .trials import TRIAL_SAMPLES, make_trials
 RETURN_SECONDS = 10.0
 """How long the port may be away, and the FPGA may take to read its flash."""
 _PAUSE_SECONDS = 0.5
+
+Connect = Callable[[str, int, FpgaBoard, Callable[[str], object]], tuple[str, AnyLink]]
 
 
 @dataclass(frozen=True)
@@ -40,21 +42,44 @@ def prove(
     design: Design, board: FpgaBoard, on: str, baud: int, announce: Callable[[str], object]
 ) -> Proof:
     """Read the fingerprint back from the board at `on`, and run a short check."""
-    port, link = _wait_for_link(board, on, baud, announce)
+    port, link = wait_for_design(connect, design, board, on, baud, announce)
     with closing(link):
-        if link.fingerprint != design.fingerprint:
+        device = Board(link, design)
+        if board.preset and not device.powered_up_with(board.preset.weights):
             raise Mark1Error(
-                f"the board on {port} still holds another design (fingerprint "
-                f"{link.fingerprint:016x}, not {design.fingerprint:016x}), so the load failed: "
-                "connect only one board, and flash it again"
+                f"the board on {port} did not power up with the model's weights: flash it again"
             )
         announce("Checking it against the golden model")
-        return Proof(port, f"{link.fingerprint:016x}", short_check(Board(link, design)))
+        return Proof(port, f"{link.fingerprint:016x}", short_check(device))
+
+
+def wait_for_design(
+    connect: Connect[AnyLink],
+    design: Design,
+    board: FpgaBoard,
+    on: str,
+    baud: int,
+    announce: Callable[[str], object],
+) -> tuple[str, AnyLink]:
+    """The port of a board that has just been loaded with `design`, and a link with it."""
+    port, link = _wait_for_link(connect, board, on, baud, announce)
+    if link.fingerprint != design.fingerprint:
+        link.close()
+        raise Mark1Error(
+            f"the board on {port} still holds another design (fingerprint "
+            f"{link.fingerprint:016x}, not {design.fingerprint:016x}), so the load failed: "
+            "connect only one board, and flash it again"
+        )
+    return port, link
 
 
 def _wait_for_link(
-    board: FpgaBoard, on: str, baud: int, announce: Callable[[str], object]
-) -> tuple[str, Link]:
+    connect: Connect[AnyLink],
+    board: FpgaBoard,
+    on: str,
+    baud: int,
+    announce: Callable[[str], object],
+) -> tuple[str, AnyLink]:
     deadline, said = time.monotonic() + RETURN_SECONDS, set[str]()
 
     def announce_once(message: str) -> None:
@@ -69,9 +94,13 @@ def _wait_for_link(
             if time.monotonic() < deadline:
                 time.sleep(_PAUSE_SECONDS)
                 continue
-            failure = LinkError(f"the programmer finished, but the design does not answer: {error}")
-            for note in (*getattr(error, "__notes__", ()), board.hint and f"{board.hint}."):
-                if note:
-                    failure.add_note(note)
-            failure.add_note("`mark1 doctor` tests each link of the chain.")
-            raise failure from error
+            raise _no_answer(board, error) from error
+
+
+def _no_answer(board: FpgaBoard, error: LinkError) -> LinkError:
+    failure = LinkError(f"the programmer finished, but the design does not answer: {error}")
+    for note in (*getattr(error, "__notes__", ()), board.hint and f"{board.hint}."):
+        if note:
+            failure.add_note(note)
+    failure.add_note("`mark1 doctor` tests each link of the chain.")
+    return failure

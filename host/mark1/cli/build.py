@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mark1.boards import build
 
-    design, board = read_target(args)
+    design, board, _ = read_target(args)
     built = build(design, board, baud=args.baud, announce=say)
     if args.json:
         print_json(build_fields(design, board, built))

@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> None:
     from mark1.boards import DoesNotFit, estimate
 
     exported = args.encoder or args.hop is not None
-    result = _with_encoder(args) if exported else estimate(*read_target(args), baud=args.baud)
+    result = _with_encoder(args) if exported else estimate(*read_target(args)[:2], baud=args.baud)
     if args.json:
         print_json(_fields(result))
     else:
@@ -34,6 +34,8 @@ def _with_encoder(args: argparse.Namespace) -> "Estimate":
     from mark1.export.plans import plan_export
     from mark1.spec import Mark1Error
 
+    if args.microphone or args.sensor:
+        raise Mark1Error("--encoder counts an exported core: leave out --microphone and --sensor")
     if args.baud is not None or args.uart:
         raise Mark1Error(
             "--encoder counts an exported core, which has no UART: leave out --baud and --uart"

@@ -11,6 +11,7 @@ from .terminal import print_json, say
 if TYPE_CHECKING:
     from mark1.boards import Flashed, FpgaBoard
     from mark1.check.proof import Proof
+    from mark1.spec import Design
 
 NOT_LOADED = 3
 """The exit status when the user has still to run the board's own programmer."""
@@ -24,25 +25,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_cable(parser)
     add("--on", metavar="PORT", help="the serial port to check it on (default: find the board's)")
     add("--no-check", action="store_true", help="do not ask the loaded design to answer")
+    add(
+        "--loaded", action="store_true", help="it runs this standalone design: write only the model"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    from mark1.boards import flash
     from mark1.check.proof import prove
     from mark1.spec import Mark1Error
 
     if args.on in ("sim", "model"):
         raise Mark1Error("flash loads a real board: give --on its serial port, or leave it out")
-    design, board = read_target(args)
-    done = flash(
-        design,
-        board,
-        permanent=args.permanent,
-        backup=not args.no_backup,
-        baud=args.baud,
-        cable=args.cable,
-        announce=say,
-    )
+    design, board, model = read_target(args)
+    if board.sensor or args.loaded:
+        from .flash_standalone import run_standalone
+
+        return run_standalone(args, design, board, model)
+    done = load(args, design, board)
     on = args.on or ("board" if board.bridge.usb_id else None)
     proof = None
     if on and not done.steps and not args.no_check:
@@ -55,6 +54,20 @@ def run(args: argparse.Namespace) -> int:
         print(describe_build(design, board, done.build))
         print(_steps(done, board, on) if done.steps else _loaded(done, board, on, proof))
     return NOT_LOADED if done.steps else 0
+
+
+def load(args: argparse.Namespace, design: "Design", board: "FpgaBoard") -> "Flashed":
+    from mark1.boards import flash
+
+    return flash(
+        design,
+        board,
+        permanent=args.permanent,
+        backup=not args.no_backup,
+        baud=args.baud,
+        cable=args.cable,
+        announce=say,
+    )
 
 
 def _doctor(board: "FpgaBoard", on: str | None) -> str:
@@ -76,7 +89,8 @@ def _steps(done: "Flashed", board: "FpgaBoard", on: str | None) -> str:
 
 def _loaded(done: "Flashed", board: "FpgaBoard", on: str | None, proof: "Proof | None") -> str:
     where = "the board's flash" if done.permanent else "the FPGA's RAM, until the power goes off"
-    lines = [f"It is in {where}."]
+    weights = ", with the model's weights" if board.preset else ""
+    lines = [f"It is in {where}{weights}."]
     if proof:
         lines += [
             f"It answers on {proof.port} with fingerprint {proof.fingerprint}, and equals the "

@@ -17,6 +17,8 @@ COMMANDS = {
     "estimate": "say whether a design will fit a board, and how fast it will run",
     "build": "make a bitstream for a board",
     "flash": "build a bitstream and put it on the connected board",
+    "watch": "print the answers of a board that works alone, as they come",
+    "pull": "save what a board that works alone has learned, as a model",
     "export": "write the core as Verilog with AXI ports, a C header and a testbench",
     "setup": "fetch and warm the tools and data sets, for use offline",
     "wire": "learn the S-to-A wiring by back-propagation, and write a design",

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import io
 import sys
 from dataclasses import fields
 from functools import partial
@@ -93,6 +94,16 @@ def load_data(source: str, recipe: "Recipe") -> "Dataset":
 
     choices = {field.name: getattr(recipe, field.name) for field in fields(TableChoices)}
     return load(source, **choices, announce=say)
+
+
+def use_utf_8() -> None:
+    """A label may hold any character, and Windows would give a pipe its legacy code page."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+
+
+def label_line(label: str | None) -> str:
+    return "(no answer)" if label is None else " ".join(label.splitlines())
 
 
 def place(on: str) -> str:

@@ -1,14 +1,11 @@
 """`mark1 predict`."""
 
 import argparse
-import io
 import sys
 from pathlib import Path
 
 from . import options
 from .terminal import print_json, progress_bar, say
-
-_NO_ANSWER = "(no answer)"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +26,6 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json({"labels": labels})
     else:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            # A label may hold any character, and Windows would give a pipe its legacy code page.
-            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-        lines = {name: " ".join(name.splitlines()) + "\n" for name in model.labels}
-        sys.stdout.writelines(f"{_NO_ANSWER}\n" if x is None else lines[x] for x in labels)
+        options.use_utf_8()
+        lines = {name: f"{options.label_line(name)}\n" for name in (*model.labels, None)}
+        sys.stdout.writelines(lines[label] for label in labels)

@@ -2,12 +2,14 @@
 
 import argparse
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from . import options
+from .terminal import say
 
 if TYPE_CHECKING:
     from mark1.boards import Build, FpgaBoard
+    from mark1.models.model_file import Model
     from mark1.spec import Design
 
 
@@ -28,6 +30,10 @@ def add_target(parser: argparse.ArgumentParser) -> None:
         metavar="RX,TX",
         help="the FPGA's receiving and sending pins, where a USB serial adapter is connected",
     )
+    parser.add_argument("--no-weights", action="store_true", help="take only a model's design")
+    alone = parser.add_mutually_exclusive_group().add_argument
+    alone("--microphone", action="store_true", help="work alone, and listen to an I2S microphone")
+    alone("--sensor", metavar="module:Class", help="work alone, with a sensor of your own")
     options.add_json(parser)
 
 
@@ -44,16 +50,50 @@ def _two_pins(text: str) -> list[str]:
     return pins
 
 
-def read_target(args: argparse.Namespace) -> tuple["Design", "FpgaBoard"]:
+class Target(NamedTuple):
+    design: "Design"
+    board: "FpgaBoard"
+    """With its sensor, or with the weights that it is to power up with."""
+    model: "Model | None"
+    """The one that `--design` names, unless its weights are to be left out."""
+
+
+def read_target(args: argparse.Namespace) -> Target:
     from mark1.boards import find_board
     from mark1.boards.estimates import refuse_if_unbuildable
-    from mark1.models.design_lookup import load_design
+    from mark1.boards.lookup import find_sensor
+    from mark1.models.design_lookup import load_design, names_model
 
     board = find_board(args.board)
     if args.uart:
         board = board.with_uart(*args.uart)
     refuse_if_unbuildable(board)
-    return load_design(args.design or board.default_design().name, args.wiring_seed), board
+    if args.microphone or args.sensor:
+        board = board.with_sensor(find_sensor(args.sensor)) if args.sensor else board.with_sensor()
+    design = load_design(args.design or board.default_design().name, args.wiring_seed)
+    if not (args.design and names_model(args.design)) or args.no_weights:
+        return Target(design, board, None)
+    if args.wiring_seed is not None:
+        say("The model's weights are left out, since --wiring-seed gives it other wiring.")
+        return Target(design, board, None)
+    from mark1.models.model_file import load_model
+
+    model = load_model(args.design)
+    return Target(model.design, board if board.sensor else _trained(board, model), model)
+
+
+def _trained(board: "FpgaBoard", model: "Model") -> "FpgaBoard":
+    from mark1.boards import estimate
+    from mark1.driver.recording import preset
+
+    trained = board.with_preset(preset(model.design, model.weights))
+    if trained.chip == board.chip or estimate(model.design, trained).fits:
+        return trained
+    say(
+        f"warning: {board.name} will power up without the model's weights. They fit only its "
+        "SPRAM, which a bitstream cannot fill, and its flash is not free to fill it from."
+    )
+    return board
 
 
 def usage_line(resource: str, used: int, available: int, *, exact: bool = True) -> str:

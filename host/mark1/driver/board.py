@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mark1.spec import Answers, Counters, Design, Register, Settings, check_samples, check_weights
-from mark1.spec.protocol import ADDRESS_BYTES, WORD_BYTES, Kind
+from mark1.spec.preset import TAG, TAG_BYTES, UNCHANGED, weights_tag
+from mark1.spec.protocol import ADDRESS_BYTES, WORD_BYTES, Feature, Kind
 from mark1.spec.registers import OUTPUTS_BASE, weight_address
 from mark1.spec.store import StoreRegister
 
@@ -22,6 +23,22 @@ _BATCH = 8192
 
 class DesignMismatch(LinkError):
     """The device was built from another design."""
+
+
+def _weight_type(design: Design) -> np.dtype[np.integer]:
+    return np.dtype("<i4" if design.weight_bits > 8 else "i1")
+
+
+def weight_requests(design: Design, weights: NDArray[np.int64]) -> list[Request]:
+    """The requests that write every weight."""
+    check_weights(design, weights)
+    return [
+        request
+        for r_unit, column in enumerate(weights.T.astype(_weight_type(design)))
+        for request in write_requests(
+            weight_address(design, r_unit), column.tobytes(), wide=column.itemsize > 1
+        )
+    ]
 
 
 class Board:
@@ -49,8 +66,8 @@ class Board:
                 f"{design.name} ({design.fingerprint:016x}): load it with mark1 flash --design"
             )
         self.link, self.design = link, design
-        self._wide_weights = design.weight_bits > 8
-        self._weight_type = np.dtype("<i4" if self._wide_weights else "i1")
+        self._weight_type = _weight_type(design)
+        self._wide_weights = self._weight_type.itemsize > 1
         # A killed host may have left the sample store running. A device without one ignores this.
         link.exchange([register_write(StoreRegister.STOP, 0)])
         self._last_counts = self._read_counts()
@@ -131,18 +148,30 @@ class Board:
         return np.ascontiguousarray(columns.reshape(design.r_units, -1).T, np.int64)
 
     def write_weights(self, weights: NDArray[np.int64]) -> None:
-        """Replace every weight. `weights` is laid out as `read_weights` gives them."""
-        check_weights(self.design, weights)
-        requests = []
-        for r_unit, column in enumerate(weights.T.astype(self._weight_type)):
-            address = weight_address(self.design, r_unit)
-            requests += write_requests(address, column.tobytes(), wide=self._wide_weights)
+        """Replace every weight. `weights` is laid out as `read_weights` gives them.
+
+        Nothing is sent if the device powered up with these weights, and still has them.
+        """
+        requests = weight_requests(self.design, weights)
+        is_preset, unchanged = self._preset_state(weights)
+        if is_preset and unchanged:
+            return
         # Clearing is far quicker than sending zeros.
         nonzero = [request for request in requests if any(request.payload[ADDRESS_BYTES:])]
         if 2 * len(nonzero) < len(requests):
             self.clear_weights()
             requests = nonzero
-        self.link.exchange(requests)
+        self.link.exchange(requests + [register_write(UNCHANGED, 1)] * is_preset)
+
+    def powered_up_with(self, weights: NDArray[np.int64]) -> bool:
+        """Whether the device was flashed with these weights, and has them now."""
+        return all(self._preset_state(weights))
+
+    def _preset_state(self, weights: NDArray[np.int64]) -> tuple[bool, bool]:
+        if Feature.PRESET not in self.link.features:
+            return False, False
+        [found] = self.link.transact([read_requests(TAG, TAG_BYTES + 1, wide=False)])
+        return found[:TAG_BYTES] == weights_tag(weights), bool(found[TAG_BYTES])
 
     def clear_weights(self) -> None:
         """Set every weight and bias to zero."""

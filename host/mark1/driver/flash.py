@@ -3,29 +3,37 @@
 import time
 import zlib
 from collections.abc import Mapping, Sequence
-from enum import IntEnum
 from typing import NamedTuple
 
+from mark1.spec.flash import (
+    BITSTREAM_BYTES,
+    BLOCK_BYTES,
+    ERASED,
+    ISSI_QUAD,
+    PAGE_BYTES,
+    SECOND_BITSTREAM,
+    WINBOND,
+    WINBOND_QUAD,
+    Command,
+    data_start,
+)
 from mark1.spec.protocol import ADDRESS_BYTES, LONG_BURST, LONG_WRITE, MAX_BURST
-from mark1.spec.store import BLOCK_BITS, PAGE_STEPS, SCAN_BYTES, Step, StoreRegister
+from mark1.spec.store import PAGE_STEPS, SCAN_BYTES, Step, StoreRegister
 
 from .errors import StoreError
-from .link import Link
+from .link import Requester
 from .requests import Request, read_requests, write_requests
 
-PAGE_BYTES = 256
-BLOCK_BYTES = 1 << BLOCK_BITS
-ERASED = 0xFF
 BLANK_BLOCK = bytes([ERASED]) * BLOCK_BYTES
 BUSY_SECONDS = 5.0
 """Well over the longest that a block's erase may take."""
 
 _READ_BYTES = 1024
 """The longest single read. It is short because a lost reply repeats all of it."""
-_BUSY, _PROTECTION, _ISSI_QUAD, _WINBOND_QUAD = 0x01, 0x3C, 0x40, 0x02
-_WINBOND = 0xEF
+_BUSY, _PROTECTION = 0x01, 0x3C
 _NO_CONTINUOUS_READ = b"\xff"
 _DUMMY_BYTES = 2
+_ECP5_PREAMBLE = bytes.fromhex("ffffbdb3")
 
 
 class Part(NamedTuple):
@@ -40,21 +48,6 @@ PARTS = {
     0x9D6016: Part("IS25LP032D", 4 << 20),
 }
 """By JEDEC ID."""
-
-
-class Command(IntEnum):
-    WRITE_STATUS = 0x01
-    READ_STATUS = 0x05
-    WRITE_ENABLE = 0x06
-    WRITE_STATUS_2 = 0x31
-    QUAD_PROGRAM = 0x32
-    READ_STATUS_2 = 0x35
-    VOLATILE_WRITE_ENABLE = 0x50
-    READ_ID = 0x9F
-    WAKE = 0xAB
-    ERASE_BLOCK = 0xD8
-    QUAD_IO_READ = 0xEB
-    LEAVE_CONTINUOUS_READ = 0xFF
 
 
 def _put(register: StoreRegister, data: bytes = b"\0") -> list[Request]:
@@ -124,7 +117,7 @@ class Flash:
     Each exchange ends with the part deselected and in plain SPI mode, as a programmer needs it.
     """
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Requester) -> None:
         self._link = link
         # A separate exchange, so that its round trip gives the part time to wake.
         link.exchange(DESELECT + command(Command.LEAVE_CONTINUOUS_READ) + command(Command.WAKE))
@@ -132,7 +125,7 @@ class Flash:
             self._wait()
         jedec_id = self._register(Command.READ_ID, 3)
         self.part = self._identify(jedec_id)
-        self._enable_quad(winbond=jedec_id >> 16 == _WINBOND)
+        self._enable_quad(winbond=jedec_id >> 16 == WINBOND)
         self.scans = self._scan([(0, 0)])[0].blank
         """Whether the gateware has SCAN, PAGE and the long WRITE, which mark1 0.1's lacks."""
 
@@ -140,6 +133,12 @@ class Flash:
     def protected(self) -> bool:
         """Whether its block protection covers anything."""
         return bool(self._register(Command.READ_STATUS) & _PROTECTION)
+
+    @property
+    def crowded(self) -> bool:
+        """Whether a bootloader's second bitstream may reach into the room for mark1's data."""
+        shares_room = data_start(self.part.size) < SECOND_BITSTREAM + BITSTREAM_BYTES
+        return shares_room and _ECP5_PREAMBLE in self.read(SECOND_BITSTREAM, 1024)
 
     def erase_block(self, address: int) -> None:
         self._link.exchange(_WRITE_ENABLE + command(Command.ERASE_BLOCK, *address.to_bytes(3)))
@@ -243,7 +242,7 @@ class Flash:
 
     def _enable_quad(self, *, winbond: bool) -> None:
         read, bit = (
-            (Command.READ_STATUS_2, _WINBOND_QUAD) if winbond else (Command.READ_STATUS, _ISSI_QUAD)
+            (Command.READ_STATUS_2, WINBOND_QUAD) if winbond else (Command.READ_STATUS, ISSI_QUAD)
         )
         status = self._register(read)
         if status & bit:

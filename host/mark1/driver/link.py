@@ -3,6 +3,7 @@
 import random
 import struct
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -55,7 +56,36 @@ class _Reply(NamedTuple):
     payload: bytes
 
 
-class Link:
+class Requester(ABC):
+    """Carries out requests exactly once and in order. `name` is for error messages."""
+
+    name: str
+
+    @abstractmethod
+    def exchange(self, requests: Sequence[Request]) -> list[bytes]:
+        """Each request's reply. That of a READ is empty if it was lost on the way."""
+
+    def transact(self, groups: Sequence[Sequence[Request]]) -> list[bytes]:
+        """Run groups of requests, and give the data that each group's READs brought.
+
+        A device does not keep what it read, so a group that lost such a reply is run again, after
+        the others. Each group must be harmless to repeat.
+        """
+        results = [b""] * len(groups)
+        unfinished = list(range(len(groups)))
+        while unfinished:
+            replies = iter(self.exchange([r for index in unfinished for r in groups[index]]))
+            lost = []
+            for index in unfinished:
+                pairs = zip(groups[index], replies, strict=False)
+                results[index] = b"".join([data for r, data in pairs if reply_bytes(r)])
+                if len(results[index]) != sum(map(reply_bytes, groups[index])):
+                    lost.append(index)
+            unfinished = lost
+        return results
+
+
+class Link(Requester):
     """A connection to a device, opened whatever state the device and the line were left in.
 
     `errors` counts the times that something had to be sent again.
@@ -100,25 +130,6 @@ class Link:
 
     def close(self) -> None:
         self._stream.close()
-
-    def transact(self, groups: Sequence[Sequence[Request]]) -> list[bytes]:
-        """Run groups of requests, and give the data that each group's READs brought.
-
-        A device does not keep what it read, so a group that lost such a reply is run again, after
-        the others. Each group must be harmless to repeat.
-        """
-        results = [b""] * len(groups)
-        unfinished = list(range(len(groups)))
-        while unfinished:
-            replies = iter(self.exchange([r for index in unfinished for r in groups[index]]))
-            lost = []
-            for index in unfinished:
-                pairs = zip(groups[index], replies, strict=False)
-                results[index] = b"".join([data for r, data in pairs if reply_bytes(r)])
-                if len(results[index]) != sum(map(reply_bytes, groups[index])):
-                    lost.append(index)
-            unfinished = lost
-        return results
 
     def exchange(self, requests: Sequence[Request]) -> list[bytes]:
         """Each request's reply. That of a READ is empty if it was lost on the way."""

@@ -32,3 +32,11 @@ def unpack_answers(design: Design, data: bytes) -> Answers:
     padding = 8 - (rows.shape[1] - 1)
     padded = np.ascontiguousarray(np.pad(rows[:, 1:], [(0, 0), (padding, 0)]))
     return Answers(classes, padded.view("<i8")[:, 0] >> 8 * padding, rows[:, 0] >= FLAG)
+
+
+def unpack_pictures(design: Design, rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The pictures whose bytes, without a header, are in `rows`."""
+    count = design.retina[0] * design.retina[1] * design.s_bits
+    bits = np.unpackbits(rows, axis=1, count=count, bitorder="little")
+    bits = bits.reshape(len(rows), *design.retina, design.s_bits)
+    return np.packbits(bits, axis=3, bitorder="little")[..., 0]

@@ -4,23 +4,23 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from mark1.spec.flash import BLOCK_BYTES, SECTOR_BYTES
 from mark1.spec.store import stride_bits
 
 from .board import Board
 from .errors import StoreError
-from .flash import BLANK_BLOCK, BLOCK_BYTES, Flash
+from .flash import BLANK_BLOCK, Flash
 from .store_backup import restore_advice, save_backup
-from .store_image import BITSTREAM_BYTES, SECOND_BITSTREAM, Labelled, StoreImage
+from .store_image import Labelled, StoreImage
 from .store_ledger import LEDGER_OFFSET, Ledger, whole_block
 from .store_runs import StoredSet, StoreRuns
 
-_SECTOR_BYTES, _PROBE_BYTES = 4096, 30
-"""The smallest area that can be erased, and how much of each `holds` reads."""
+_PROBE_BYTES = 30
+"""How much `holds` reads of each sector, which is the smallest area that can be erased."""
 _BLOCKS_AT_ONCE = 8
 """Enough to make a round trip negligible, and few enough to show progress."""
 _READING_SHARE = 16
 """One part in this many of a write's progress is given to reading what is there."""
-_ECP5_PREAMBLE = bytes.fromhex("ffffbdb3")
 
 
 def _to_stderr(message: str) -> None:
@@ -73,7 +73,7 @@ class Store(StoreRuns):
             probes = {
                 address + offset: data[offset : offset + _PROBE_BYTES]
                 for address, data in image.blocks.items()
-                for offset in range(0, len(data), _SECTOR_BYTES)
+                for offset in range(0, len(data), SECTOR_BYTES)
             }
             found = self.flash.read_spans([(at, len(data)) for at, data in probes.items()])
             self._checked = found == list(probes.values())
@@ -108,8 +108,7 @@ class Store(StoreRuns):
             If the backup cannot be saved, or the flash does not verify.
         """
         image, flash = self.image, self.flash
-        shares_room = image.start < SECOND_BITSTREAM + BITSTREAM_BYTES
-        if shares_room and _ECP5_PREAMBLE in flash.read(SECOND_BITSTREAM, 1024):
+        if flash.crowded:
             raise StoreError(
                 f"the {flash.part.name} flash holds a bootloader's second bitstream, which leaves "
                 "no room for samples: train without --store"

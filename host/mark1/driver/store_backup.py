@@ -16,8 +16,7 @@ def save_backup(address: int, contents: bytes) -> Path:
     except OSError as error:
         raise StoreError(
             f"the flash holds other data at {address:#x}, which cannot be saved in {folder} "
-            f"({error.strerror}), so nothing was erased: make that folder writable, "
-            "or train without --store"
+            f"({error.strerror}), so nothing was erased: make that folder writable"
         ) from error
 
 

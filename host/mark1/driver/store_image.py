@@ -7,18 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mark1.spec import Design, check_samples
+from mark1.spec.flash import BLOCK_BYTES, ERASED, data_start
 from mark1.spec.packets import sample_bytes
 from mark1.spec.store import index_bits, stride_bits
 
 from .errors import StoreError
-from .flash import BLOCK_BYTES, ERASED, Part
+from .flash import Part
 from .packing import pack_samples
 from .store_runs import StoredSet
 
-BITSTREAM_BYTES = 0x240000
-"""Room for the largest ECP5's bitstream, uncompressed."""
-SECOND_BITSTREAM = 0x200000
-"""Where the ULX3S's optional bootloader keeps the user's bitstream."""
 SEAL_MAGIC = b"mark1 store 1\n"
 
 Labelled = tuple[NDArray[np.uint8], NDArray[np.int64]]
@@ -32,8 +29,7 @@ class StoreImage:
     """
 
     def __init__(self, design: Design, part: Part, sets: Sequence[Labelled]) -> None:
-        has_room_for_two = part.size > SECOND_BITSTREAM + BITSTREAM_BYTES
-        self.start = BITSTREAM_BYTES + SECOND_BITSTREAM * has_room_for_two
+        self.start = data_start(part.size)
         # The last block is left alone: an ECP5 keeps its multiboot commands there.
         room = part.size - BLOCK_BYTES - self.start
         stride = 1 << stride_bits(design)

@@ -8,7 +8,9 @@ import hashlib
 import re
 from collections.abc import Mapping
 
-from .flash import BLANK_BLOCK, BLOCK_BYTES, PAGE_BYTES
+from mark1.spec.flash import BLOCK_BYTES, PAGE_BYTES
+
+from .flash import BLANK_BLOCK
 from .store_image import SEAL_MAGIC, StoreImage
 
 LEDGER_OFFSET = PAGE_BYTES

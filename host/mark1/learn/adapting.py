@@ -134,7 +134,7 @@ def prepare_adaptation(
     training = replace(training, epochs=epochs, reject=base.design.training.reject)
     counts = np.bincount(dataset.labels)
     if classes > known and base.findings is not None:
-        active = base.findings.activity[:-1].sum() / base.findings.activity[-1]
+        active = base.findings.mean_active_units
         training = margins.for_new_class(design, training, active, int(counts[known:].min()))
     prepared = prepare(
         dataset,

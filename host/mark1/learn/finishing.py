@@ -54,7 +54,7 @@ def with_findings(
     model: Model, learned: AnyPictures, scored: Part, answers: Answers, *, held_out: bool
 ) -> Model:
     classes = len(model.labels)
-    answered = answered_classes(answers, classes)
+    answered = answered_classes(answers.classes, classes)
     confusion = np.zeros((classes, classes + 1), np.int64)
     np.add.at(confusion, (scored.labels, answered), 1)
     wrong, leads = np.flatnonzero(answered != scored.labels), np.abs(answers.leads)

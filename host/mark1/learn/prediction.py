@@ -37,10 +37,15 @@ def predict(
     back_end.accept(model.design)
     inputs = data.load_inputs(source, model.encoder, announce=back_end.announce)
     pictures = encode_all(model.encoder, model.design, inputs)
-    learner = back_end.open(model.design)
-    learner.write_weights(model.weights)
     meter.stage("predicting", 0, len(pictures))
-    answers = classify(learner, pictures, meter.advance)
-    answered, names = answered_classes(answers, len(model.labels)), (*model.labels, None)
+    if link := back_end.standalone:
+        from mark1.backends.standalone import standalone_classes
+
+        classes = standalone_classes(link, model.design, model.weights, pictures, meter.advance)
+    else:
+        learner = back_end.open(model.design)
+        learner.write_weights(model.weights)
+        classes = classify(learner, pictures, meter.advance).classes
+    answered, names = answered_classes(classes, len(model.labels)), (*model.labels, None)
     answered[unheard(inputs)] = len(model.labels)
     return [names[answer] for answer in answered.tolist()]

@@ -49,7 +49,7 @@ class Trace:
             np.full(len(indices), epoch + 1),
             self._numbers[indices],
             self._names[self._labels[indices]],
-            self._names[answered_classes(answers, len(self._names) - 1)],
+            self._names[answered_classes(answers.classes, len(self._names) - 1)],
             answers.leads,
             answers.corrected.astype(int),
             answers.corrected * self._training.settings(epoch).step,

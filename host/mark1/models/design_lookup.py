@@ -38,6 +38,11 @@ def load_design(name: str | Path, wiring_seed: int | None = None) -> Design:
     return design if wiring_seed is None else design.rewired(wiring_seed)
 
 
+def names_model(name: str) -> bool:
+    """Whether a name that `load_design` takes is a model file's."""
+    return name not in STOCK_NAMES and Path(name).suffix.lower() != ".toml"
+
+
 def design_for_training(name: str | None) -> Design | str | None:
     """The same, but a design that is sized to the data stays a name until the data is read."""
     if name is None or name in SIZED_TO_DATA:

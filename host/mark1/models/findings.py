@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mark1.spec import Answers, Design
+from mark1.spec import Design
 from mark1.spec.arrays import Vector
 
 
@@ -24,6 +24,10 @@ class Findings:
     @property
     def unanswered(self) -> float:
         return float(self.confusion[:, -1].sum() / self.confusion.sum())
+
+    @property
+    def mean_active_units(self) -> float:
+        return float(self.activity[:-1].sum() / self.activity[-1])
 
     @property
     def recalls(self) -> dict[int, float]:
@@ -52,6 +56,6 @@ class Findings:
             raise ValueError("its test results do not match its design")
 
 
-def answered_classes(answers: Answers, classes: int) -> Vector:
+def answered_classes(answers: Vector, classes: int) -> Vector:
     """With `classes` for "no answer", which an R-unit that stands for no class also gives."""
-    return np.where((answers.classes >= 0) & (answers.classes < classes), answers.classes, classes)
+    return np.where((answers >= 0) & (answers < classes), answers, classes)

@@ -3,5 +3,6 @@
 from .a_units import a_values
 from .order import epoch_order
 from .perceptron import GoldenModel
+from .rehearsal import rehearsed
 
-__all__ = ["GoldenModel", "a_values", "epoch_order"]
+__all__ = ["GoldenModel", "a_values", "epoch_order", "rehearsed"]

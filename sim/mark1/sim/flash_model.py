@@ -21,7 +21,7 @@ ARRAY = wiring.Signature({"address": Out(24), "data": In(8), "write": Out(1), "n
 
 WRITE_STATUS, WRITE_STATUS_2, READ_STATUS, READ_STATUS_2 = 0x01, 0x31, 0x05, 0x35
 WRITE_ENABLE, VOLATILE_WRITE_ENABLE = 0x06, 0x50
-QUAD_PROGRAM, QUAD_IO_READ, BLOCK_ERASE = 0x32, 0xEB, 0xD8
+QUAD_PROGRAM, QUAD_IO_READ, BLOCK_ERASE, SECTOR_ERASE, READ = 0x32, 0xEB, 0xD8, 0x20, 0x03
 READ_ID, WAKE, SLEEP, LEAVE_CONTINUOUS_READ = 0x9F, 0xAB, 0xB9, 0xFF
 WINBOND = 0xEF
 
@@ -140,6 +140,8 @@ class FlashModel(wiring.Component):
                     m.d.sync += self._bytes_left.eq(0)
                     with m.If(self._command == QUAD_PROGRAM):
                         m.next = "Take page"
+                    with m.Elif(self._command == READ):
+                        m.next = "Give bits"
                     with m.Else():
                         m.next = "Complete"
                 self._ending(deselected)
@@ -168,6 +170,13 @@ class FlashModel(wiring.Component):
                 self._ending()
             with m.State("Give register"):
                 self._give_register()
+                self._ending()
+            with m.State("Give bits"):
+                with m.If(self._falling):
+                    bit = self.array.data.bit_select(~bits[:3], 1)
+                    m.d.sync += [self._out.eq(bit << 1), self._driving.eq(0b0010)]
+                with m.If(self._rising):
+                    m.d.sync += [bits.eq(bits + 1), address.eq(address + bits[:3].all())]
                 self._ending()
             with m.State("Quad address"):
                 with self._take(4, 32):
@@ -214,7 +223,9 @@ class FlashModel(wiring.Component):
                 enabled = self._write_enabled | self._volatile_enabled
                 self._forbid(~enabled, Violation.WRITE_NOT_ENABLED)
                 m.next = "Take status"
-            with m.Case(BLOCK_ERASE, QUAD_PROGRAM):
+            with m.Case(READ):
+                m.next = "Address"
+            with m.Case(BLOCK_ERASE, SECTOR_ERASE, QUAD_PROGRAM):
                 self._forbid(~self._write_enabled, Violation.WRITE_NOT_ENABLED)
                 m.next = "Address"
             with m.Case(QUAD_IO_READ):
@@ -251,10 +262,11 @@ class FlashModel(wiring.Component):
                 m.d.sync += self._asleep.eq(1)
             with m.Case(WRITE_ENABLE):
                 m.d.sync += self._write_enabled.eq(1)
-            with m.Case(BLOCK_ERASE):
-                m.d.sync += [self.array.address[:16].eq(0), self._bytes_left.eq(1 << 16)]
-                m.d.sync += self.erases.eq(self.erases + 1)
-                self._start_work()
+            for command, bits in (BLOCK_ERASE, 16), (SECTOR_ERASE, 12):
+                with m.Case(command):
+                    m.d.sync += [self.array.address[:bits].eq(0), self._bytes_left.eq(1 << bits)]
+                    m.d.sync += self.erases.eq(self.erases + 1)
+                    self._start_work()
             with m.Case(WRITE_STATUS, WRITE_STATUS_2):
                 # The other bits guard a user's data, and some can be set only once.
                 with m.If(self._command == WRITE_STATUS_2):
@@ -276,7 +288,7 @@ class FlashModel(wiring.Component):
         m, array = self._m, self.array
         erasing = Signal()
         with m.If(self._wait == WRITE_CYCLES):
-            m.d.sync += erasing.eq(self._command == BLOCK_ERASE)
+            m.d.sync += erasing.eq(self._command.matches(BLOCK_ERASE, SECTOR_ERASE))
         with m.If(self._wait != 0):
             m.d.sync += self._wait.eq(self._wait - 1)
         with m.Elif(self._bytes_left != 0):

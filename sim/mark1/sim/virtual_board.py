@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from mark1.spec import Design, Geometry, cached_folder, source_hash
+from mark1.spec.preset import Preset, weights_tag
 
 from .toolchain import Announce, SimulatorError, check_platform, to_stderr
 from .verilated import LIBRARY, build_library
@@ -38,6 +39,7 @@ def compile_device(
     store: bool = False,
     sdram_hz: float | None = None,
     packed: bool = False,
+    preset: Preset | None = None,
 ) -> Path:
     """The library that simulates a device, from the cache if it is there."""
     check_platform()
@@ -50,7 +52,9 @@ def compile_device(
         from .sdram_model import SdramModel
 
         announce(f"Compiling the RTL of design {design.name}; later runs will reuse it.")
-        device: object = Device(design, geometry, store=store, sdram_hz=sdram_hz, packed=packed)
+        device: object = Device(
+            design, geometry, store=store, sdram_hz=sdram_hz, packed=packed, preset=preset
+        )
         if sdram_hz:
             device = Attached(device, "sdram", SdramModel(sdram_hz), resets=True)
         (folder / "device.v").write_text(
@@ -66,6 +70,7 @@ def compile_device(
     sources = [HARNESS.name, "verilated.py", *_MODELS * store]
     recipe = [HARNESS.with_name(name).read_bytes() for name in sources]
     identity = [design.fingerprint, astuple(geometry), trace, source_hash(), platform.machine()]
+    identity += [weights_tag(preset.weights)] if preset else []
     key = hashlib.sha256(repr([identity, sdram_hz, packed, recipe]).encode()).hexdigest()[:24]
     return cached_folder(f"simulations/{key}", build) / LIBRARY
 
@@ -108,6 +113,8 @@ class VirtualBoard:
         if the SDRAM is misused.
     packed : bool, default=False
         Whether the device takes PACKED requests.
+    preset : Preset, optional
+        The weights that it powers up with. Those of SPRAM need their recording in the `flash`.
     """
 
     latency_cycles = 20_000
@@ -123,6 +130,7 @@ class VirtualBoard:
         *,
         sdram: VirtualSdram | None = None,
         packed: bool = False,
+        preset: Preset | None = None,
     ) -> None:
         flash = flash or (VirtualFlash() if sdram else None)
         trace, store = waves is not None, flash is not None
@@ -136,6 +144,7 @@ class VirtualBoard:
                 store=store,
                 sdram_hz=sdram_hz,
                 packed=packed,
+                preset=preset,
             )
         )
         # The harness points into them.

@@ -104,6 +104,12 @@ def for_new_class(design: Design, training: Training, active: float, samples: in
     return replace(training, margin=min(training.margin, round(reach)))
 
 
+def for_blank_board(design: Design) -> Training:
+    """For a standalone board that learns every class from a few samples, with one step."""
+    training = design.training
+    return replace(training, steps=training.steps[:1], reject=0, epochs=20)
+
+
 def _with_falling_steps(design: Design, samples: int, unit_corrections: float) -> Training:
     """`unit_corrections` is corrections times active A-units. A small set gets more epochs."""
     steps = (4,) * 4 + (2,) * 3 + (1,) * 3 if samples >= 2000 else (4,) * 7 + (2,) * 7 + (1,) * 6
