@@ -10,7 +10,7 @@ from pathlib import Path
 
 SECTIONS = (
     *("boards", "store", "host", "link", "tables"),
-    *("sounds", "signals", "adapting", "standalone", "wiring"),
+    *("sounds", "signals", "adapting", "standalone", "wiring", "feedback"),
 )
 """Modules here whose `measure()` gives Markdown, in the page's order."""
 

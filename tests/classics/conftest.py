@@ -1,10 +1,15 @@
+import runpy
 from contextlib import ExitStack, closing
+from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
 from mark1.learn import open_learner
 from mark1.model import GoldenModel
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 class Twin:
@@ -30,3 +35,18 @@ def rtl():
     """Opens a design in the simulated RTL, held to the golden model."""
     with ExitStack() as stack:
         yield lambda design: Twin(stack.enter_context(closing(open_learner("sim", design))))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs an example in an empty folder, and gives its variables and its picture."""
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+
+    def run(name, *arguments):
+        monkeypatch.setattr("sys.argv", [name, *arguments])
+        variables = runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+        plt.close("all")
+        return variables, plt.imread(f"{name}.png")
+
+    return run

@@ -1,11 +1,5 @@
-import runpy
-from pathlib import Path
-
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-
-EXAMPLES = Path(__file__).parents[2] / "examples"
 
 # What each script sets out to show, from its variables.
 SHOWS = {
@@ -17,21 +11,6 @@ SHOWS = {
     "rules": lambda v: all(curve[-1] > max(0.7, curve[0]) for curve in v["accuracies"].values()),
     "activations": lambda v: len(v["errors"]) == 5 and max(v["errors"].values()) < 1,
 }
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Runs an example in an empty folder, and gives its variables and its picture."""
-    monkeypatch.chdir(tmp_path)
-    plt.switch_backend("agg")
-
-    def run(name, *arguments):
-        monkeypatch.setattr("sys.argv", [name, *arguments])
-        variables = runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
-        plt.close("all")
-        return variables, plt.imread(f"{name}.png")
-
-    return run
 
 
 @pytest.mark.parametrize("name", SHOWS)

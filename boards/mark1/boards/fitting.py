@@ -123,6 +123,8 @@ class Fitting:
     def _shapes(self, widest: Geometry) -> list[Geometry]:
         """Ever fewer positions and banks, and at last the default, with the port left as it is."""
         design, layout = self._design, Layout(self._design, widest)
+        if design.is_vector:  # its decisions set its pace
+            return [Geometry()]
         cycles = max(layout.load_cycles, layout.scan_cycles, layout.decision_cycles)
         useful = len(design.stencils) // BANK_STENCILS
         if widest.score_ahead:

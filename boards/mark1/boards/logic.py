@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mark1.spec import Activation, Curve, Design, Layout, Rule, Tap
+from mark1.spec import Activation, Curve, Design, Layout, Tap
 from mark1.spec.stencil import GROUP_TAPS
 
 from .chips import CELLS
@@ -25,6 +25,9 @@ COSTS = {
     "queue bits": 2.23,
     "word bits": 4.88,
     "bias bits": 1.73,
+    "vector bits": 2,
+    "settling": 200,
+    "noise": 300,
     "score bits": 1.51,
     "product bits": 5.8,
     "delta bits": 3.4,
@@ -106,11 +109,14 @@ def part_sizes(
         "banks": banks,
         "queue bits": banks * layout.chunk_units * value_bits,
         "word bits": word_bits,
-        "bias bits": design.r_units * design.weight_bits,
+        "bias bits": design.r_units * design.weight_bits * (not design.is_vector),
+        "vector bits": design.r_units * design.is_vector,
+        "settling": design.settles,
+        "noise": design.noisy,
         "score bits": (layout.lanes * (1 + layout.scores_ahead / 2) + 6 + 2 * design.rejects)
         * design.score_bits,
         "product bits": word_bits * value_bits * graded,
-        "delta bits": delta_bits * (Rule.DELTA in design.rules),
+        "delta bits": delta_bits * design.has_graded_steps,
         "memory mux bits": sum(
             memory.mux_bits
             + 2 * memory.register_bits

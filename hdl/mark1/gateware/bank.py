@@ -7,7 +7,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from mark1.spec import Layout, Rule
+from mark1.spec import Layout
 
 from .pipeline import delayed, interleaved, ram, register, registered, select
 from .ports import units_signature
@@ -19,14 +19,16 @@ Weights = Sequence[Sequence[int]]
 def steps_layout(layout: Layout) -> data.ArrayLayout:
     """A step for each lane. A larger delta step would saturate any weight, so it is clipped."""
     design = layout.design
-    graded = Rule.DELTA in design.rules
+    graded = design.has_graded_steps
     bits = design.weight_bits + 2 if graded else design.max_step.bit_length() + 1
     return data.ArrayLayout(signed(bits), layout.lanes)
 
 
 def terms_layout(layout: Layout) -> data.ArrayLayout:
-    bits = layout.design.activation.bits
-    return data.ArrayLayout(signed(layout.design.weight_bits + bits * (bits > 1)), layout.lanes)
+    design, bits = layout.design, layout.design.activation.bits
+    return data.ArrayLayout(
+        signed(design.weight_bits + bits * (bits > 1) + design.settles), layout.lanes
+    )
 
 
 def access_layout(layout: Layout) -> data.StructLayout:
@@ -53,6 +55,7 @@ class WeightBank(wiring.Component):
     it is written. `visit` makes one access; it reads as a unit of value 1 does.
 
     Bank 0 holds the biases, and treats a picture's `end` as a unit of value 1 with those weights.
+    With the readout `each` the biases are a row like any other, and an end names its own row.
     `finished` pulses when the end, or a visit, has left the pipeline.
 
     In a core that scores ahead, the next picture's units are already waiting behind an end. The
@@ -91,7 +94,7 @@ class WeightBank(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         layout, design = self._layout, self._layout.design
-        units, access, own = self.units, self.access, layout.bank_units(self._bank)
+        units, access, own = self.units, self.access, layout.bank_rows(self._bank)
         word_layout = data.ArrayLayout(signed(design.weight_bits), layout.lanes)
         preset = own if self._weights is not None else ()
         m.submodules.weights = memory = ram(
@@ -104,6 +107,7 @@ class WeightBank(wiring.Component):
         biases = [
             Signal(word_layout.size, name=f"biases_{word}", init=init, reset_less=True)
             for word, init in enumerate(self._initial_words(design.a_units))
+            if not design.is_vector
         ]
 
         # Cycle 0: the address.
@@ -125,16 +129,20 @@ class WeightBank(wiring.Component):
             m.d.sync += address.eq(
                 interleaved(unit[: len(units.payload.unit)], layout.words, self.word)
             )
-        is_row = self._stages(m, visited | (taken & ~units.payload.end), "is_row")
-        is_bias = self._stages(m, (ended | visited_bias) & (self._bank == 0), "is_bias")
+        fetched = taken & ~units.payload.end if biases else taken
+        is_row = self._stages(m, visited | fetched, "is_row")
+        has_biases = self._bank == 0 and bool(biases)
+        is_bias = self._stages(m, (ended | visited_bias) & has_biases, "is_bias")
         m.d.comb += self.finished.eq(self._stages(m, ended | self.visit, "is_final")[3])
         graded = len(units.payload.value) > 0
-        value = Mux(taken & ~units.payload.end, units.payload.value, 1) if graded else Const(1)
+        value = Mux(fetched, units.payload.value, 1) if graded else Const(1)
 
         # Cycle 1: the memory is read. Cycle 2: its word is in the `row` register.
         row = register(word_layout, "row")
         with m.If(is_row[1] | is_bias[1]):
-            m.d.sync += row.eq(Mux(is_bias[1], select(self.word, biases), read_port.data))
+            m.d.sync += row.eq(
+                Mux(is_bias[1], select(self.word, biases or [Const(0)]), read_port.data)
+            )
         with m.Else():
             m.d.sync += row.eq(0)
         steps = list(self.steps)

@@ -15,7 +15,7 @@ from .pipeline import delayed, less, register, registered, select
 from .ports import header_layout, score_layout, settings_layout
 from .readout import ReadoutUnit, ranking_layout
 
-_MARGIN_DELAY = 2
+MARGIN_DELAY = 2
 """Cycles from a score to whether it is short of the margin: the registers `flipped` and `short`."""
 _WINNER_DELAY = 1
 """From the ranking to the winner rule's choice: `close` and `rival`, side by side."""
@@ -25,6 +25,14 @@ _COLLECT_DELAY = 1
 """From the last R-unit's flag to the register that holds every R-unit's."""
 _VERDICT_DELAY = 2
 """From a rule's choice to the verdict: `chosen` and `wanted`."""
+
+
+def is_short_of_margin(m: Module, excess: Value, other: Value, margin: Value) -> Value:
+    """Whether d x excess <= margin, where d is -1 for an `other` class's R-unit and else 1."""
+    # -x <= margin equals ~x < margin, so an inversion replaces the negation. An extra low bit
+    # chooses between <= and <.
+    flipped = Cat(other, excess.as_unsigned() ^ other.replicate(len(excess))).as_signed()
+    return registered(m, less(registered(m, flipped, "flipped"), Cat(1, margin)), "short")
 
 
 class Corrector(wiring.Component):
@@ -39,7 +47,7 @@ class Corrector(wiring.Component):
         design = layout.design
         output_delay = curve_delay(design.output) if Rule.DELTA in design.rules else 0
         self.delay = _VERDICT_DELAY + max(
-            _MARGIN_DELAY + _COLLECT_DELAY,
+            MARGIN_DELAY + _COLLECT_DELAY,
             ReadoutUnit.delay + _WINNER_DELAY,
             output_delay + _DELTA_DELAY + _COLLECT_DELAY,
         )
@@ -112,16 +120,9 @@ class Corrector(wiring.Component):
         return Mux(close | ~right, is_true | is_rival, 0)
 
     def _short_of_margin(self, m: Module, is_true: Value) -> Value:
-        """For each R-unit, whether d x excess <= margin."""
-        score = self.score
-        other = ~is_true.bit_select(score.r_unit, 1)
-        # -x <= margin equals ~x < margin, so an inversion replaces the negation. An extra low bit
-        # chooses between <= and <.
-        flipped = Cat(
-            other, score.excess.as_unsigned() ^ other.replicate(len(score.excess))
-        ).as_signed()
-        short = less(registered(m, flipped, "flipped"), Cat(1, self.settings.margin))
-        return self._collected(m, registered(m, short, "short"), _MARGIN_DELAY, "short_units")
+        other = ~is_true.bit_select(self.score.r_unit, 1)
+        short = is_short_of_margin(m, self.score.excess, other, self.settings.margin)
+        return self._collected(m, short, MARGIN_DELAY, "short_units")
 
     def _collected(self, m: Module, flag: Value, delay: int, name: str) -> Value:
         """Gather a flag that comes `delay` cycles after each score."""

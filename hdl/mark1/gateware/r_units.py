@@ -6,7 +6,7 @@ from amaranth import Cat, Module, Signal, Value, signed
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mark1.spec import Layout
+from mark1.spec import Design, Layout
 from mark1.spec.packets import NO_CLASS_CODE
 
 from .bank import WeightBank, Weights, access_layout
@@ -39,6 +39,40 @@ def weight_port_signature(layout: Layout) -> wiring.Signature:
     )
 
 
+def r_unit_ports(layout: Layout, *, banks: bool = True) -> dict[str, Any]:
+    design, count = layout.design, len(layout.bank_stencils) * banks
+    return {
+        **{f"units_{bank}": In(units_signature(layout, bank)) for bank in range(count)},
+        "replay": Out(1),
+        "release": Out(1),
+        "headers": In(stream.Signature(header_layout(design))),
+        "answers": Out(stream.Signature(answer_layout(design))),
+        "settings": In(settings_layout(design)),
+        "weight_port": In(weight_port_signature(layout)),
+        "output_index": In(range(design.r_units)),
+        "output": Out(signed(design.score_bits + 8)),
+        "learned": Out(1),
+        "mistaken": Out(1),
+    }
+
+
+def keep_outputs(m: Module, design: Design, score: Any, index: Value, kept: Value) -> Value:
+    """Store each R-unit's output, and give it as it passes. `kept` is that of `index`."""
+    output = r_unit_output(m, design.output, score.excess)
+    lag = curve_delay(design.output)
+    m.submodules.outputs = outputs = ram(output.shape(), design.r_units)
+    write_port = outputs.write_port()
+    read_port = outputs.read_port()
+    m.d.comb += [
+        write_port.addr.eq(delayed(m, score.r_unit, lag, "output_unit")),
+        write_port.en.eq(delayed(m, score.valid, lag, "output_valid")),
+        write_port.data.eq(output),
+        read_port.addr.eq(index),
+        kept.eq(read_port.data),
+    ]
+    return output
+
+
 class RUnits(wiring.Component):
     """Scores a picture once for each word of a row, decides, and corrects the words that need it.
 
@@ -52,28 +86,12 @@ class RUnits(wiring.Component):
 
     def __init__(self, layout: Layout, weights: Weights | None, frozen: bool) -> None:
         self._layout, self._weights, self._frozen = layout, weights, frozen
-        design = layout.design
-        self._bank_ports = [f"units_{bank}" for bank in range(len(layout.bank_stencils))]
-        super().__init__(
-            {
-                **{name: In(units_signature(layout, n)) for n, name in enumerate(self._bank_ports)},
-                "replay": Out(1),
-                "release": Out(1),
-                "headers": In(stream.Signature(header_layout(design))),
-                "answers": Out(stream.Signature(answer_layout(design))),
-                "settings": In(settings_layout(design)),
-                "weight_port": In(weight_port_signature(layout)),
-                "output_index": In(range(design.r_units)),
-                "output": Out(signed(design.score_bits + 8)),
-                "learned": Out(1),
-                "mistaken": Out(1),
-            }
-        )
+        super().__init__(r_unit_ports(layout))
 
     @property
     def units(self) -> list[Any]:
         """Each bank's stream of active A-units."""
-        return [getattr(self, name) for name in self._bank_ports]
+        return [getattr(self, f"units_{n}") for n in range(len(self._layout.bank_stencils))]
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -127,7 +145,7 @@ class RUnits(wiring.Component):
             readout.reject.eq(self.settings.reject),
             port.weight.eq(scorer.score),
         ]
-        output = self._keep_outputs(m, score)
+        output = keep_outputs(m, design, score, self.output_index, self.output)
 
         wanted = Signal(layout.words)
         decided = readout.done
@@ -260,20 +278,3 @@ class RUnits(wiring.Component):
         seen = Signal(len(pulses))
         m.d.sync += seen.eq(Cat(pulses) | (seen & ~seen.all().replicate(len(pulses))))
         return delayed(m, seen.all(), delay - 1, "finished", control=True)
-
-    def _keep_outputs(self, m: Module, score: Any) -> Value:
-        """Store each R-unit's output for the bus, and give it as it passes."""
-        design = self._layout.design
-        output = r_unit_output(m, design.output, score.excess)
-        lag = curve_delay(design.output)
-        m.submodules.outputs = outputs = ram(output.shape(), design.r_units)
-        write_port = outputs.write_port()
-        read_port = outputs.read_port()
-        m.d.comb += [
-            write_port.addr.eq(delayed(m, score.r_unit, lag, "output_unit")),
-            write_port.en.eq(delayed(m, score.valid, lag, "output_valid")),
-            write_port.data.eq(output),
-            read_port.addr.eq(self.output_index),
-            self.output.eq(read_port.data),
-        ]
-        return output

@@ -1,5 +1,6 @@
 """The register bus: settings, counters, outputs and weights."""
 
+from enum import IntEnum
 from operator import or_
 from typing import Any
 
@@ -8,7 +9,13 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mark1.spec import Layout, Register
-from mark1.spec.registers import OUTPUTS_BASE, address_bits, page_bits
+from mark1.spec.registers import (
+    OUTPUTS_BASE,
+    FeedbackRegister,
+    address_bits,
+    feedback_registers,
+    page_bits,
+)
 
 from .pipeline import register, registered, select, tree
 from .ports import WORD_BITS, bus_signature, settings_layout
@@ -34,6 +41,7 @@ class Registers(wiring.Component):
                 "events": In(len(COUNTERS)),
                 "settings": Out(settings_layout(design)),
                 "weight_port": Out(weight_port_signature(layout)),
+                **({"restart": Out(1)} if design.is_vector else {}),
                 "output_index": Out(range(design.r_units)),
                 "output": In(signed(design.score_bits + 8)),
             }
@@ -43,22 +51,25 @@ class Registers(wiring.Component):
         m = Module()
         layout, design, bus, port = self._layout, self._layout.design, self.bus, self.weight_port
         offset, page = bus.address[: page_bits(design)], bus.address[page_bits(design) :]
-        number = offset[: max(Register).bit_length()]
+        extras = feedback_registers(design)
+        number = offset[: max(*Register, *extras).bit_length()]
 
         defaults = design.training.reset_settings(trained=self._preset)
         settings = {
-            name: Signal(len(self.settings[name.name.lower()]), name=name.name.lower(), init=init)
+            name: Signal(bits, name=name.name.lower(), init=init if bits else 0)
             for name, init in (
                 (Register.MODE, not self._frozen),
                 (Register.RULE, defaults.rule.code),
                 (Register.STEP, defaults.step),
                 (Register.MARGIN, defaults.margin),
-                (Register.SHIFT, defaults.shift if len(self.settings.shift) else 0),
+                (Register.SHIFT, defaults.shift),
                 *[(Register.REJECT, defaults.reject)] * design.rejects,
+                *((name, getattr(defaults, name.name.lower())) for name in extras),
             )
+            for bits in [len(self.settings[name.name.lower()])]
         }
         m.d.comb += [self.settings[name.name.lower()].eq(held) for name, held in settings.items()]
-        readable: dict[Register, Value] = {
+        readable: dict[IntEnum, Value] = {
             **{name: self._counter(m, name, self.events[n]) for n, name in enumerate(COUNTERS)},
             Register.FINGERPRINT_LOW: Const(design.fingerprint, 2 * WORD_BITS)[:WORD_BITS],
             Register.FINGERPRINT_HIGH: Const(design.fingerprint, 2 * WORD_BITS)[WORD_BITS:],
@@ -106,6 +117,8 @@ class Registers(wiring.Component):
         for name, held in settings.items():
             with m.If(store & chosen[list(readable).index(name)]):
                 m.d.sync += held.eq(bus.write_data)
+        if design.is_vector:
+            m.d.sync += self.restart.eq(store & chosen[list(readable).index(FeedbackRegister.SEED)])
         is_clear = registered(m, is_register & writing & (number == Register.CLEAR), "is_clear")
 
         def answer() -> None:

@@ -5,6 +5,7 @@ from .cache import cache_root, cached_folder
 from .design import Design, Readout
 from .design_file import design_from_table, design_to_table, design_to_toml, read_design
 from .errors import DesignError, Mark1Error
+from .feedback import Feedback
 from .geometry import Geometry
 from .input import Figures, Input, InputKind
 from .layout import Layout
@@ -26,6 +27,7 @@ __all__ = [
     "Curve",
     "Design",
     "DesignError",
+    "Feedback",
     "Figures",
     "Geometry",
     "Input",

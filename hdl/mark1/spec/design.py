@@ -9,9 +9,10 @@ from itertools import accumulate, pairwise
 
 from .activation import Activation, Curve
 from .errors import DesignError, check_int, check_pair, choose
+from .feedback import MAX_VECTOR_UNITS, Feedback
 from .input import Input
 from .settings import MAX_MARGIN, MAX_STEP, Rule, Settings, Training
-from .stencil import MAX_COEFFICIENT, MAX_STENCILS, MAX_TAPS, MAX_THRESHOLD, Stencil, Tap
+from .stencil import COPY, MAX_COEFFICIENT, MAX_STENCILS, MAX_TAPS, MAX_THRESHOLD, Stencil, Tap
 from .wiring import RandomWiring
 
 MAX_R_UNITS = 64
@@ -23,6 +24,8 @@ MAX_ROW_BITS = 8192
 class Readout(StrEnum):
     LARGEST = "largest"
     THRESHOLD = "threshold"
+    EACH = "each"
+    """Targets and answers are a bit for each R-unit."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +70,13 @@ class Design:
         Whether samples carry a signed 32-bit target in place of a class.
     rejects : bool, default=False
         Whether to build in the `reject` setting, by which a small lead gives no answer.
+    feedback : Feedback or str, optional
+        With the readout "each": when the R-units drive the S-units.
+    noisy : bool, default=False
+        With the readout "each": whether to build in the `temperature` setting.
+    unlinked : tuple of four ints each, optional
+        For a design that settles: no weight is learned between the units from the first number up
+        to the second, and those from the third up to the fourth.
     input : Input, optional
         How data is encoded as pictures.
     training : Training, optional
@@ -91,6 +101,9 @@ class Design:
     rules: tuple[Rule, ...] = (Rule.WINNER, Rule.ROSENBLATT, Rule.HEBB)
     regression: bool = False
     rejects: bool = False
+    feedback: Feedback | None = None
+    noisy: bool = False
+    unlinked: tuple[tuple[int, int, int, int], ...] = ()
     input: Input = field(default=Input())
     training: Training = field(default=Training())
 
@@ -103,6 +116,7 @@ class Design:
         self._check_stencils()
         self._check_counts()
         self._check_r_units()
+        self._check_vector()
         for epoch in range(len(self.training.steps)):
             self.check_settings(self.training.settings(epoch))
 
@@ -165,19 +179,46 @@ class Design:
             )
 
     def _check_r_units(self) -> None:
-        check_int("r_units", self.r_units, 1, MAX_R_UNITS)
         check_int("weight_bits", self.weight_bits, 4, 32)
         check_int("r_threshold", self.r_threshold, -(2**31), 2**31 - 1)
         object.__setattr__(self, "readout", choose("readout", self.readout, Readout))
+        check_int("r_units", self.r_units, 1, MAX_VECTOR_UNITS if self.is_vector else MAX_R_UNITS)
         if not isinstance(self.rules, tuple) or not self.rules:
             raise DesignError(f"rules must list at least one rule, not {self.rules!r}")
         chosen = {choose("rules", rule, Rule) for rule in self.rules}
         object.__setattr__(self, "rules", tuple(rule for rule in Rule if rule in chosen))
-        for name in ("regression", "rejects"):
+        for name in ("regression", "rejects", "noisy"):
             if not isinstance(getattr(self, name), bool):
                 raise DesignError(f"{name} must be true or false, not {getattr(self, name)!r}")
         if self.regression and (self.r_units != 1 or self.rules != (Rule.DELTA,)):
             raise DesignError('regression needs r_units = 1 and rules = ["delta"]')
+
+    def _check_vector(self) -> None:
+        if self.feedback is not None:
+            object.__setattr__(self, "feedback", choose("feedback", self.feedback, Feedback))
+        if self.unlinked and not self.settles:
+            raise DesignError('unlinked needs feedback = "settle"')
+        for end in (end for block in self.unlinked for end in block):
+            check_int("unlinked", end, 0, self.r_units)
+        if not self.is_vector:
+            if self.feedback or self.noisy:
+                raise DesignError(f'{"noisy" if self.noisy else "feedback"} needs readout = "each"')
+            return
+        allowed = [Rule.ROSENBLATT, Rule.HEBB, *[Rule.DELTA] * self.settles]
+        if not set(self.rules) <= set(allowed) or self.rejects or self.regression:
+            raise DesignError(
+                f'rules must be among {", ".join(allowed)} with readout = "each", and there is no '
+                "regression or rejects"
+            )
+        if self.feedback and (self.s_bits > 1 or self.r_units > self.retina[0] * self.retina[1]):
+            raise DesignError("feedback needs a binary S-unit for each R-unit to drive")
+        copies = self.stencils == (COPY,) and self.cells == self.retina and not self.counts
+        plain = copies and self.activation.curve is Curve.STEP and self.a_units == self.r_units
+        if self.settles and not (plain and self.r_units > 1):
+            raise DesignError(
+                'feedback = "settle" needs two or more R-units, and for each an S-unit and an '
+                "A-unit that copies it, as mark1.spec.coupled.net makes them"
+            )
 
     def check_settings(self, settings: Settings) -> None:
         """Refuse settings that this design's gateware cannot hold."""
@@ -191,6 +232,10 @@ class Design:
         if settings.reject and not self.rejects:
             raise DesignError(f"reject is not built into design {self.name}: set rejects = true")
         check_int("reject", settings.reject, 0, self.max_margin)
+        if settings.temperature and not self.noisy:
+            raise DesignError(f"temperature is not built into design {self.name}: set noisy = true")
+        if self.is_vector:
+            return
         if settings.rule is Rule.DELTA and self.output.curve is not Curve.IDENTITY:
             # Any more, and every error would round to a step of zero.
             check_int("shift", settings.shift, 0, self.output.bits - (self.output.bits == 1))
@@ -247,6 +292,19 @@ class Design:
         return max(2, self.r_units)
 
     @property
+    def is_vector(self) -> bool:
+        """Whether targets and answers are a bit for each R-unit."""
+        return self.readout is Readout.EACH
+
+    @property
+    def settles(self) -> bool:
+        return self.feedback is Feedback.SETTLE
+
+    @property
+    def has_graded_steps(self) -> bool:
+        return Rule.DELTA in self.rules and not self.is_vector
+
+    @property
     def picture_bytes(self) -> int:
         return -(-self.retina[0] * self.retina[1] * self.s_bits // 8)
 
@@ -287,5 +345,6 @@ class Design:
             astuple(self.activation), self.r_units, self.weight_bits, self.readout,
             self.r_threshold, astuple(self.output), self.rules, self.regression,
             *["rejects"] * self.rejects, *([self.unit_counts] if self.counts else []),
+            *[self.feedback] * bool(self.feedback), *["noisy"] * self.noisy, *self.unlinked,
         ]  # fmt: skip
         return int.from_bytes(hashlib.sha256(json.dumps(computed).encode()).digest()[:8], "big")

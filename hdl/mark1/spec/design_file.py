@@ -13,6 +13,7 @@ from .activation import Curve
 from .design import Design, Readout
 from .design_format_1 import upgraded
 from .errors import DesignError
+from .feedback import Feedback
 from .input import Figures, InputKind
 from .settings import Rule
 
@@ -22,6 +23,7 @@ MAX_FILE_BYTES = 64 << 20
 _CHOICES = {
     "curve": Curve,
     "readout": Readout,
+    "feedback": Feedback,
     "rule": Rule,
     "rules": Rule,
     "kind": InputKind,
@@ -35,6 +37,7 @@ def design_to_table(design: Design) -> dict[str, Any]:
 
     table = {"format": DESIGN_FORMAT} | msgspec.to_builtins(design)
     table["counts"] = table["counts"] or None
+    table |= {"noisy": design.noisy or None, "unlinked": design.unlinked or None}
     table["training"].pop("epochs_run", None)
     table["input"]["planes"] = table["input"].get("planes") or None
     return _without_nones(table)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .activation import Curve
 from .design import Design
+from .feedback import noise_sizes
 from .geometry import Geometry
 from .packets import answer_bytes, header_bytes, sample_bytes
 from .protocol import WINDOW, buffer_bytes
@@ -14,6 +15,10 @@ ARRAY_LATENCY_LIMIT = 20
 """No A-unit array takes more cycles than this to notice that a queue is filling."""
 DECISION_LATENCY = 15
 """No decision takes fewer cycles than this, besides two for each R-unit."""
+VECTOR_LANES = 16
+"""R-units that each answer for themselves decide in turn, so a wider word would gain little."""
+VECTOR_CYCLES = 7
+"""What each of those takes to decide."""
 NEARBY_BANKS = 8
 """More banks than this lie so far apart that a signal to all of them needs a cycle of its own."""
 
@@ -94,7 +99,11 @@ class Layout:
     @property
     def decision_cycles(self) -> int:
         """The fewest cycles from one decision to the next, however few A-units are active."""
-        return 2 * self.design.r_units + DECISION_LATENCY
+        design = self.design
+        if design.is_vector:
+            listed = self.words * (design.a_units * design.settles + DECISION_LATENCY)
+            return listed + VECTOR_CYCLES * design.r_units
+        return 2 * design.r_units + DECISION_LATENCY
 
     @property
     def least_cycles(self) -> int:
@@ -104,7 +113,7 @@ class Layout:
 
     @property
     def scores_ahead(self) -> bool:
-        return self.geometry.score_ahead and self.words == 1
+        return self.geometry.score_ahead and self.words == 1 and not self.design.is_vector
 
     @property
     def banks_are_distant(self) -> bool:
@@ -114,7 +123,7 @@ class Layout:
     def bank_stencils(self) -> list[range]:
         """The stencils whose weights each bank holds."""
         total = len(self.design.stencils)
-        share = _ceil_div(total, self.geometry.banks)
+        share = _ceil_div(total, 1 if self.design.is_vector else self.geometry.banks)
         return [range(first, min(first + share, total)) for first in range(0, total, share)]
 
     @property
@@ -168,7 +177,8 @@ class Layout:
     @property
     def lanes(self) -> int:
         """Weights in a memory word."""
-        return _ceil_div(self.design.r_units, self.geometry.words)
+        lanes = _ceil_div(self.design.r_units, self.geometry.words)
+        return min(lanes, VECTOR_LANES) if self.design.is_vector else lanes
 
     @property
     def words(self) -> int:
@@ -178,6 +188,11 @@ class Layout:
         """The A-units whose weights a bank holds."""
         stencils, cells = self.bank_stencils[bank], self.design.cell_count
         return range(stencils.start * cells, stencils.stop * cells)
+
+    def bank_rows(self, bank: int) -> range:
+        """The same, and the biases if they are too many for registers."""
+        units = self.bank_units(bank)
+        return range(units.start, units.stop + self.design.is_vector)
 
     def memories(self) -> list[tuple[str, int, int]]:
         """The name, width and depth of each memory in a device, known without building it."""
@@ -198,10 +213,15 @@ class Layout:
         for strip in range(self.strips):
             memories.append((f"pictures_{strip}", design.retina[1] * design.s_bits, picture_rows))
         for bank in range(len(self.bank_stencils)):
-            rows = len(self.bank_units(bank)) * self.words
+            rows = len(self.bank_rows(bank)) * self.words
             memories.append((f"queue_{bank}", entry_bits, self.queue_depth))
             memories.append((f"weights_{bank}", self.lanes * design.weight_bits, rows))
             if design.counts:
                 counts = self.count_rows(bank)
                 memories.append((f"counts_{bank}", len(counts[0]) * self.count_bits, len(counts)))
+        if design.settles:
+            kept = (m for m in memories if not m[0].startswith(("headers", "pictures", "queue")))
+            memories = [*kept, ("held", 1, design.r_units)]
+        if design.noisy:
+            memories.append(("noise", max(noise_sizes()).bit_length(), len(noise_sizes())))
         return [(name, width, max(2, depth)) for name, width, depth in memories]

@@ -3,6 +3,9 @@
 A sample is a header byte, a 4-byte target if the design is for regression, and the picture:
 S-values row by row, least significant bit first, with no padding but at the very end.
 An answer is a header byte and the signed lead.
+
+With the readout `each`, a vector of a bit for each R-unit follows a sample's header byte, and takes
+the lead's place in an answer.
 """
 
 from .design import Design
@@ -16,8 +19,12 @@ FLAG = 1 << CLASS_BITS
 TARGET_BYTES = 4
 
 
+def vector_bytes(design: Design) -> int:
+    return -(-design.r_units // 8) * design.is_vector
+
+
 def header_bytes(design: Design) -> int:
-    return 1 + TARGET_BYTES * design.regression
+    return 1 + TARGET_BYTES * design.regression + vector_bytes(design)
 
 
 def sample_bytes(design: Design) -> int:
@@ -29,4 +36,4 @@ def lead_bits(design: Design) -> int:
 
 
 def answer_bytes(design: Design) -> int:
-    return 1 + -(-lead_bits(design) // 8)
+    return 1 + (vector_bytes(design) or -(-lead_bits(design) // 8))

@@ -31,18 +31,32 @@ class Register(IntEnum):
     REJECT = 13, "rw", "A lead below this gives no answer. Always 0 unless the design rejects."
 
 
+class FeedbackRegister(IntEnum):
+    """The word addresses of the `Settings` that only some designs have."""
+
+    SWEEPS = 16
+    TEMPERATURE = 17
+    COOLING = 18
+    SEED = 19
+    """A write also restarts the noise, and clears the state that feedback carries."""
+
+
+def feedback_registers(design: Design) -> list[FeedbackRegister]:
+    has = design.settles, design.noisy, design.settles and design.noisy, design.is_vector
+    return [register for register, built in zip(FeedbackRegister, has, strict=True) if built]
+
+
 ADAPTER_BASE = 0x40
 """Words 0x40 to 0x7f belong to the adapters around the core, such as the sample store."""
 
 OUTPUTS_BASE = 0x80
 """The last sample's R-unit outputs, two words each: bits 31..0, then bits 63..32."""
 
-_FIRST_PAGE_WORDS = OUTPUTS_BASE + 2 * MAX_R_UNITS
-
 
 def page_bits(design: Design) -> int:
     """The registers are page 0, and R-unit r's weights, with its bias last, are page r + 1."""
-    return max(_FIRST_PAGE_WORDS - 1, design.a_units).bit_length()
+    first_page = OUTPUTS_BASE + 2 * max(MAX_R_UNITS, design.r_units)
+    return max(first_page - 1, design.a_units).bit_length()
 
 
 def address_bits(design: Design) -> int:

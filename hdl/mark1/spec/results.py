@@ -20,8 +20,10 @@ class Answers(NamedTuple):
     """One entry per sample, from before that sample's own correction."""
 
     classes: NDArray[np.int64]
+    """With the readout `each`, a row of bits."""
     leads: NDArray[np.int64]
-    """The highest score minus the next; for a single R-unit, its score minus r_threshold."""
+    """The highest score minus the next; for a single R-unit, its score minus r_threshold.
+    With the readout `each`: 1 if a design that settles was still moving in its last sweep."""
     corrected: NDArray[np.bool_]
 
 
@@ -51,9 +53,21 @@ def check_samples(
     design: Design, pictures: NDArray[np.uint8], labels: NDArray[np.int64] | None
 ) -> None:
     _check_array("pictures", pictures, (len(pictures), *design.retina), range(1 << design.s_bits))
-    if labels is not None:
+    if labels is not None and design.is_vector:
+        _check_array("targets", labels, (len(pictures), design.r_units), range(2))
+    elif labels is not None:
         span = range(-(2**31), 2**31) if design.regression else range(NO_CLASS, design.classes)
         _check_array("labels", labels, (len(pictures),), span)
+
+
+def mistaken(
+    design: Design, answers: NDArray[np.int64], labels: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """Which answers count as mistakes. A vector is one if any bit is wrong."""
+    differs = (answers != labels).any(1) if design.is_vector else answers != labels
+    labelled = True if design.is_vector else labels != NO_CLASS
+    wrong: NDArray[np.bool_] = differs & labelled & (not (design.settles or design.regression))
+    return wrong
 
 
 def check_weights(design: Design, weights: NDArray[np.int64]) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from .errors import DesignError, check_int, choose
+from .feedback import COOLING_BITS, MAX_SWEEPS, MAX_TEMPERATURE
 
 MAX_STEP = 2**15 - 1
 MAX_MARGIN = 2**31 - 1
@@ -31,6 +32,10 @@ class Settings:
     `delta` ignores the step and divides its error by 2**shift. With the identity output its
     class targets are +margin and -margin; with any other they are full scale and 0.
     A lead that is nearer to 0 than `reject` gives no answer, in a design that `rejects`.
+
+    A design that settles takes at most `sweeps`. A `noisy` one fires with the probability
+    sigmoid(score / `temperature`), which falls by `cooling` / 65,536 after each sweep. Applying
+    settings restarts the noise from `seed`, and clears the state that feedback carries.
     """
 
     rule: Rule = Rule.WINNER
@@ -38,6 +43,10 @@ class Settings:
     margin: int = 0
     shift: int = 0
     reject: int = 0
+    sweeps: int = 100
+    temperature: int = 0
+    cooling: int = 0
+    seed: int = 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rule", choose("rule", self.rule, Rule))
@@ -45,6 +54,10 @@ class Settings:
         check_int("margin", self.margin, 0, MAX_MARGIN)
         check_int("shift", self.shift, 0, MAX_SHIFT)
         check_int("reject", self.reject, 0, MAX_MARGIN)
+        check_int("sweeps", self.sweeps, 1, MAX_SWEEPS)
+        check_int("temperature", self.temperature, 0, MAX_TEMPERATURE)
+        check_int("cooling", self.cooling, 0, MAX_TEMPERATURE << COOLING_BITS)
+        check_int("seed", self.seed, 1, 2**32 - 1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,6 @@ def source_hash() -> str:
     packages = Path(__file__).parent.parent
     for path in sorted([*packages.glob("gateware/**/*.py"), *packages.glob("spec/*.py")]):
         # Stock designs are data: a build's key holds its whole design anyway.
-        if path.stem not in ("stock", "classic", "wiring"):
+        if path.stem not in ("stock", "classic", "coupled", "wiring"):
             digest.update(path.read_bytes())
     return digest.hexdigest()

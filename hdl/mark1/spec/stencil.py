@@ -44,3 +44,7 @@ class Stencil:
         """Whether binary S-units reach the threshold only with every tap satisfied."""
         most = sum(tap.coefficient for tap in self.taps if tap.coefficient > 0)
         return 0 <= most - self.threshold < min(abs(tap.coefficient) for tap in self.taps)
+
+
+COPY = Stencil((Tap(0, 0, 1),), threshold=1)
+"""Makes an A-unit of each binary S-unit."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .classic import mark_i
+from .coupled import net
 from .design import Design
 from .design_file import read_design
 from .errors import DesignError
@@ -203,6 +204,7 @@ _STOCK: dict[str, Callable[[], Design]] = {
     "words": _words,
     **{name: partial(_learned, name) for name in LEARNED},
     "mark-i": mark_i,
+    "net-256": partial(net, 256),
 }
 STOCK_NAMES = tuple(_STOCK)
 

@@ -11,6 +11,7 @@ from mark1.model import GoldenModel, a_values
 from mark1.output.meter import Meter
 from mark1.spec import NO_CLASS, Answers, Design
 from mark1.spec.arrays import Pictures, Weights
+from mark1.spec.results import mistaken
 
 from .trials import Trial
 
@@ -55,18 +56,19 @@ def _compare(learner: Learner, trial: Trial) -> tuple[int, str] | None:
     after = learner.counters()
     if what := _mismatch(trial, answers, weights):
         return _locate(learner, trial, answers) or (len(trial), f"{what}, but not every time")
-    wrong = (answers.classes != trial.labels) & (trial.labels != NO_CLASS)
     counts = {
         "samples": len(trial),
-        "mistakes": 0 if trial.design.regression else int(wrong.sum()),
+        "mistakes": int(mistaken(trial.design, answers.classes, trial.labels).sum()),
         "corrections": int(answers.corrected.sum()),
     }
     for name, count in counts.items():
         if (counted := getattr(after, name) - getattr(before, name)) != count:
             return len(trial), _versus(f"the counter of {name} has risen by", counted, count)
-    if trial.settings is None:
+    if not trial.learns:
         for sample in range(min(len(trial), 8)):
-            if what := _output_mismatch(learner, weights, trial.pictures[sample : sample + 1]):
+            if what := _output_mismatch(
+                learner, trial, weights, trial.pictures[sample : sample + 1]
+            ):
                 return sample + 1, what
     return None
 
@@ -75,7 +77,7 @@ def _locate(learner: Learner, trial: Trial, answers: Answers) -> tuple[int, str]
     """Replay ever more of the trial, so that each sample still follows hard on the last."""
     design, wrong = trial.design, _wrong_answers(trial, answers)
     # Without learning, no weight can have gone wrong ahead of an answer.
-    start = int(wrong[0]) + 1 if trial.settings is None and len(wrong) else 0
+    start = int(wrong[0]) + 1 if not trial.learns and len(wrong) else 0
     for count in range(start, len(trial) + 1):
         part = trial.first(count)
         if not (what := _mismatch(part, *part.play(learner))):
@@ -83,15 +85,16 @@ def _locate(learner: Learner, trial: Trial, answers: Answers) -> tuple[int, str]
         if count == 0:
             return 1, f"before any sample, {what}"
         picture, weights = part.pictures[-1:], trial.first(count - 1).expected[1].astype(int)
-        if not (cause := _a_unit_mismatch(learner, design, picture)):
+        if not (cause := not design.is_vector and _a_unit_mismatch(learner, design, picture)):
             learner.write_weights(weights)
-            cause = _output_mismatch(learner, weights, picture)
+            cause = _output_mismatch(learner, trial, weights, picture)
         return count, f"{cause}, so {what}" if cause else what
     return None
 
 
 def _wrong_answers(trial: Trial, answers: Answers) -> Weights:
-    return np.flatnonzero(np.not_equal(answers, trial.expected[0]).any(axis=0))
+    found, expected = (np.column_stack(each) for each in (answers, trial.expected[0]))
+    return np.flatnonzero((found != expected).any(1))
 
 
 def _mismatch(trial: Trial, answers: Answers, weights: Weights) -> str | None:
@@ -110,10 +113,15 @@ def _mismatch(trial: Trial, answers: Answers, weights: Weights) -> str | None:
     return "; ".join(findings) or None
 
 
-def _output_mismatch(learner: Learner, weights: Weights, picture: Pictures) -> str | None:
+def _output_mismatch(
+    learner: Learner, trial: Trial, weights: Weights, picture: Pictures
+) -> str | None:
     """Compare the outputs of a learner that already holds `weights`."""
     golden = GoldenModel(learner.design)
     golden.write_weights(weights)
+    if trial.settings is not None:  # the noise, and what feedback carries, start afresh in both
+        learner.configure(trial.settings)
+        golden.configure(trial.settings)
     outputs = [machine.outputs(picture)[0] for machine in (learner, golden)]
     for unit in np.flatnonzero(outputs[0] != outputs[1]):
         return _versus(f"R-unit {unit} puts out", outputs[0][unit], outputs[1][unit])
@@ -144,6 +152,8 @@ def _a_unit_mismatch(learner: Learner, design: Design, picture: Pictures) -> str
 
 def _answer(answers: Answers, sample: int) -> str:
     answer, lead, corrected = (field[sample] for field in answers)
+    if answer.ndim:
+        return f"{''.join(map(str, answer))}{', moving' * lead}{', corrected' * int(corrected)}"
     name = "none" if answer == NO_CLASS else f"class {answer}"
     return f"{name} by a lead of {lead}{', corrected' if corrected else ''}"
 

@@ -12,6 +12,7 @@ from mark1.data.derivation.rules import training_for
 from mark1.model import GoldenModel
 from mark1.spec import NO_CLASS, Answers, Design, Rule, Settings
 from mark1.spec.arrays import Pictures, Vector, Weights
+from mark1.spec.feedback import COOLING_BITS, MAX_TEMPERATURE
 
 TRIAL_SAMPLES = 64
 """The weights are compared at least this often."""
@@ -32,6 +33,12 @@ class Trial:
     """None classifies without learning."""
     pictures: Pictures
     labels: Vector
+    operating: bool = False
+    """Whether it only answers, although it has settings."""
+
+    @property
+    def learns(self) -> bool:
+        return self.settings is not None and not self.operating
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -48,7 +55,7 @@ class Trial:
             learner.configure(self.settings)
 
     def feed(self, learner: Learner, part: slice = slice(None)) -> Answers:
-        run = learner.classify if self.settings is None else learner.learn
+        run = learner.learn if self.learns else learner.classify
         return run(self.pictures[part], self.labels[part])
 
     def play(self, learner: Learner) -> tuple[Answers, Weights]:
@@ -72,6 +79,8 @@ class Trial:
 def make_trials(design: Design, samples: int, seed: int) -> list[Trial]:
     """Classifying, and then each rule for at least `samples` samples."""
     maker = _Maker(design, seed)
+    if design.is_vector:
+        return list(maker.on_vectors(samples))
     made = list(maker.classifying())
     for rule in design.rules:
         made += maker.learning(rule, samples)
@@ -159,6 +168,43 @@ class _Maker:
             trial = self._trial(f"rule {rule} at the margin", weights, settings, 1)
             trial.labels[0] = design.classes - 1
             yield trial
+
+    def on_vectors(self, samples: int) -> Iterator[Trial]:
+        """Answering, and then each rule, with and without noise. A sample may take many sweeps."""
+        design, random = self._design, self._random
+        count = samples if not design.settles else max(4, 8 * samples // design.r_units)
+        for rule, is_hot in product((None, *design.rules), range(1 + design.noisy)):
+            weights = self._any_weights()
+            if design.settles and not is_hot:  # symmetric weights come to rest
+                weights[:-1] = np.triu(weights[:-1], 1) + np.triu(weights[:-1], 1).T
+            usual = np.abs(weights).mean() * design.activation.full_scale * design.a_units**0.5
+            temperature = min(int(usual) + 1, MAX_TEMPERATURE) * is_hot
+            settings = Settings(
+                rule=rule or design.rules[0],
+                step=int(random.integers(1, min(design.max_step, 5), endpoint=True)),
+                margin=min(int(usual) // 4, design.max_margin),
+                sweeps=int(random.integers(3, 6)) if is_hot else 12,
+                temperature=temperature,
+                cooling=int((temperature << COOLING_BITS) * random.uniform(0.2, 0.6)),
+                seed=int(random.integers(1, 2**32)),
+            )
+            purpose = f"rule {rule}" if rule else "answering"
+            pictures = (
+                self._pictures(count) if not design.settles else self._bits(count, design.retina)
+            )
+            labels = self._bits(count, (design.r_units,)).astype(np.int64)
+            purpose += " with noise" * is_hot
+            yield Trial(purpose, design, weights, settings, pictures, labels, operating=not rule)
+        for rule in design.rules:
+            # The first sample has every score at 0, which is just on the margin.
+            settings = Settings(rule=rule, sweeps=3)
+            yield Trial(
+                f"rule {rule} from cleared weights", design, None, settings, pictures, labels
+            )
+
+    def _bits(self, count: int, shape: tuple[int, ...]) -> Pictures:
+        shares = self._random.random((count, *(1 for _ in shape)))
+        return (self._random.random((count, *shape)) < shares).astype(np.uint8)
 
     def _trial(
         self, purpose: str, weights: Weights | None, settings: Settings | None, count: int

@@ -116,7 +116,7 @@ def _coverage(trials: Sequence[Trial]) -> Coverage:
 def _telling_samples(trials: Sequence[Trial], difference: Difference | None) -> range:
     if difference is not None:
         return range(max(1, difference.sample - 1), difference.sample + 1)
-    classified = sum(map(len, takewhile(lambda trial: trial.settings is None, trials)))
+    classified = sum(map(len, takewhile(lambda trial: not trial.learns, trials)))
     return range(classified + 1, classified + 3)
 
 

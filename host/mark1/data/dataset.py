@@ -26,7 +26,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """What the user should be told about how the data was read."""
     targets: NDArray[np.float64] | None = None
-    """For a regression, whose samples are all of one class: each one's value."""
+    """For a regression, whose samples are all of one class: each one's value. For samples
+    with several labels: a column of 0 and 1 for each label."""
     groups: Array | None = None
     """Each sample's group, such as its person. A split keeps a group on one side."""
     weights: Array | None = None

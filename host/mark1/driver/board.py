@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mark1.spec import Answers, Counters, Design, Register, Settings, check_samples, check_weights
 from mark1.spec.preset import TAG, TAG_BYTES, UNCHANGED, weights_tag
 from mark1.spec.protocol import ADDRESS_BYTES, WORD_BYTES, Feature, Kind
-from mark1.spec.registers import OUTPUTS_BASE, weight_address
+from mark1.spec.registers import OUTPUTS_BASE, feedback_registers, weight_address
 from mark1.spec.store import StoreRegister
 
 from .errors import LinkError
@@ -78,7 +78,7 @@ class Board:
     def configure(self, settings: Settings) -> None:
         """Use the rule, step, margin and shift of `settings` from the next sample on."""
         self.design.check_settings(settings)
-        values = {
+        values: dict[int, int] = {
             Register.MODE: 1,
             Register.RULE: settings.rule.code,
             Register.STEP: settings.step,
@@ -87,6 +87,7 @@ class Board:
         }
         if self.design.rejects:
             values[Register.REJECT] = settings.reject
+        values |= {at: getattr(settings, at.name.lower()) for at in feedback_registers(self.design)}
         self.send([register_write(*item) for item in values.items()])
 
     def learn(self, pictures: NDArray[np.uint8], labels: NDArray[np.int64]) -> Answers:

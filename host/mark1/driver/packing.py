@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mark1.spec import NO_CLASS, Answers, Design
-from mark1.spec.packets import FLAG, NO_CLASS_CODE, TARGET_BYTES, answer_bytes
+from mark1.spec.packets import FLAG, NO_CLASS_CODE, TARGET_BYTES, answer_bytes, vector_bytes
 
 
 def pack_samples(
@@ -12,11 +12,15 @@ def pack_samples(
 ) -> NDArray[np.uint8]:
     """One row of bytes for each sample."""
     count = len(pictures)
-    labels = np.full(count, NO_CLASS) if labels is None else labels.astype(np.int64)
-    classes = np.zeros(count, np.int64) if design.regression else labels & NO_CLASS_CODE
-    parts = [(classes | FLAG * learn).astype(np.uint8)[:, None]]
+    classes = np.full(count, NO_CLASS) if labels is None else labels.astype(np.int64)
+    targets = np.zeros((count, vector_bytes(design)), np.uint8)
     if design.regression:
-        parts.append(labels.astype("<i4").view(np.uint8).reshape(count, TARGET_BYTES))
+        targets = classes.astype("<i4").view(np.uint8).reshape(count, TARGET_BYTES)
+    elif design.is_vector and labels is not None:
+        targets = np.packbits(classes, axis=1, bitorder="little")
+    if design.regression or classes.ndim > 1:
+        classes = np.zeros(count, np.int64)
+    parts = [(classes & NO_CLASS_CODE | FLAG * learn).astype(np.uint8)[:, None], targets]
     bits = pictures.astype(np.uint8, copy=False).reshape(count, design.retina[0] * design.retina[1])
     if design.s_bits > 1:
         bits = np.unpackbits(bits[..., None], axis=2, count=design.s_bits, bitorder="little")
@@ -27,6 +31,9 @@ def pack_samples(
 def unpack_answers(design: Design, data: bytes) -> Answers:
     rows = np.frombuffer(data, np.uint8).reshape(-1, answer_bytes(design))
     classes = (rows[:, 0] & NO_CLASS_CODE).astype(np.int64)
+    if design.is_vector:
+        bits = np.unpackbits(rows[:, 1:], axis=1, count=design.r_units, bitorder="little")
+        return Answers(bits.astype(np.int64), classes, rows[:, 0] >= FLAG)
     classes[classes == NO_CLASS_CODE] = NO_CLASS
     # Put each lead at the top of 64 bits, and shift it down with its sign.
     padding = 8 - (rows.shape[1] - 1)

@@ -47,6 +47,11 @@ def plan_export(
     if design_name is None:
         design_name = target.default_design().name if target else "digits"
     design, model, raw = load_design(design_name, wiring_seed), None, None
+    if design.is_vector:
+        raise Mark1Error(
+            f"design {design.name} answers with a bit for each R-unit, which the exported buses "
+            "and their driver do not carry: embed mark1.gateware.Core from Amaranth"
+        )
     if design_name not in STOCK_NAMES and Path(design_name).suffix.lower() != ".toml":
         model = _finished_model(design_name)
         if design.fingerprint != model.design.fingerprint:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from .estimators.regressor import PerceptronRegressor as PerceptronRegressor
     from .loop import SortedLabelsWarning as SortedLabelsWarning
     from .loop import train as train
+    from .nets.boltzmann import Boltzmann as Boltzmann
+    from .nets.hopfield import Hopfield as Hopfield
     from .prediction import predict as predict
 
 _EXPORTS = {
@@ -31,6 +33,8 @@ _EXPORTS = {
     ".estimators.classifier": ["PerceptronClassifier"],
     ".estimators.regressor": ["PerceptronRegressor"],
     ".loop": ["SortedLabelsWarning", "train"],
+    ".nets.boltzmann": ["Boltzmann"],
+    ".nets.hopfield": ["Hopfield"],
     ".prediction": ["predict"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}

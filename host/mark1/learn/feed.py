@@ -11,6 +11,7 @@ from mark1.model import epoch_order
 from mark1.model.curves import r_unit_output
 from mark1.spec import Answers
 from mark1.spec.arrays import Pictures, Vector
+from mark1.spec.results import mistaken
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class HostFeed:
         for start in range(0, len(order), size):
             indices = order[start : start + size]
             answers, labels = self._answers(indices, learn=learn), self.samples.labels[indices]
-            loss: float = int(np.count_nonzero(answers.classes != labels))
+            loss: float = int(np.count_nonzero(mistaken(design, answers.classes, labels)))
             if design.regression:
                 # A single R-unit's lead is what its activation is applied to.
                 errors = r_unit_output(design.output, answers.leads) - labels

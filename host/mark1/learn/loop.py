@@ -69,7 +69,7 @@ class Run:
             raise Mark1Error("there are no samples to train on: give at least one")
         if recipe.patience is not None and validation is None:
             raise Mark1Error("patience goes by a validation part: hold one out")
-        if not recipe.shuffle and not learner.design.regression:
+        if not recipe.shuffle and not (learner.design.regression or learner.design.is_vector):
             _warn_if_sorted(train.samples.labels)
         self._learner, self._training, self._recipe = learner, training, recipe
         self._train, self._test = train, test

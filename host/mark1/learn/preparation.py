@@ -11,6 +11,7 @@ from mark1 import data
 from mark1.backends import BackEnd, Samples
 from mark1.data import DataError, Dataset, Encoder
 from mark1.data.copies import count_shared
+from mark1.data.derivation.multi_label import derive_multi_label
 from mark1.data.derivation.regression import TargetScale, derive_regression
 from mark1.data.derivation.room import check_spares_stay_silent, silenced
 from mark1.data.derivation.signals import notes_on_counts
@@ -207,6 +208,11 @@ def divide(dataset: Dataset, recipe: Recipe, *, hold_out: bool) -> tuple[Dataset
 
 
 def _set_up(train: Dataset, recipe: Recipe, back_end: BackEnd, named: Design | str | None) -> Setup:
+    if train.targets is not None and train.targets.ndim == 2:
+        design, encoder = derive_multi_label(
+            train, named or back_end.held_design, back_end.fits, recipe.wiring_seed
+        )
+        return Setup(recipe.built_into(design), encoder)
     if train.targets is not None:
         return Setup(*derive_regression(train.inputs, train.targets, named, recipe.epochs))
 

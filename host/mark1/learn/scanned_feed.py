@@ -15,7 +15,10 @@ from .feed import HostFeed
 def is_worth_keeping(design: Design) -> bool:
     """Counting takes longer than learning does. The A-values, at a bit each, must take no more
     memory than the picture does at a byte for each S-unit."""
-    return bool(design.counts) and design.a_units <= 8 * design.retina[0] * design.retina[1]
+    return (
+        bool(design.counts and not design.is_vector)
+        and design.a_units <= 8 * design.retina[0] * design.retina[1]
+    )
 
 
 class ScannedFeed(HostFeed):

@@ -93,7 +93,8 @@ def fastest_feeds(learner: Learner, parts: Sequence[Samples], announce: Announce
         return [ScannedFeed(learner, part) for part in parts]
     feeds: list[Feed] = [HostFeed(learner, part) for part in parts]
     # A chip counts mistakes, and a regression's loss needs each answer.
-    if not isinstance(learner, Board) or not has_sdram(learner) or learner.design.regression:
+    plain = not (learner.design.regression or learner.design.is_vector)
+    if not (isinstance(learner, Board) and plain and has_sdram(learner)):
         return feeds
     sdram = Sdram(learner)
     if not sdram.passes_test():

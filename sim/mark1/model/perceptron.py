@@ -14,11 +14,13 @@ from mark1.spec import (
     check_samples,
     check_weights,
 )
+from mark1.spec.results import mistaken
 
 from . import rules
 from .a_units import BLOCK_SAMPLES, a_value_blocks
 from .curves import r_unit_output
 from .r_units import Inputs, RUnits
+from .vectors import VectorUnits
 
 Vector = NDArray[np.int64]
 
@@ -36,12 +38,14 @@ class GoldenModel:
         self.design = design
         self._settings = design.training.settings()
         self._r_units = RUnits(design)
+        self._vectors = VectorUnits(design, self._r_units)
         self._samples = self._mistakes = self._corrections = 0
 
     def configure(self, settings: Settings) -> None:
         """Use the rule, step, margin and shift of `settings` from the next sample on."""
         self.design.check_settings(settings)
         self._settings = settings
+        self._vectors.configure(settings)
 
     def learn(self, pictures: NDArray[np.uint8], labels: Vector) -> Answers:
         """Answer each sample in turn, then correct the weights if the rule asks for it."""
@@ -61,6 +65,10 @@ class GoldenModel:
         check_samples(self.design, pictures, None)
         self._samples += len(pictures)
         excess = [np.empty((0, self.design.r_units), np.int64)]
+        if self.design.is_vector:
+            answered = self._vectors.answer(pictures, None, learning=False)
+            excess += (self._vectors.excess[None].copy() for _ in answered)
+            return r_unit_output(self.design.output, np.concatenate(excess))
         for block in self._a_value_blocks(pictures):
             excess += map(self._r_units.excess, self._r_units.inputs(block, together=True))
         return r_unit_output(self.design.output, np.concatenate(excess))
@@ -91,7 +99,21 @@ class GoldenModel:
 
     def _run(self, pictures: NDArray[np.uint8], labels: Vector | None, learning: bool) -> Answers:
         check_samples(self.design, pictures, labels)
-        return self._answer(self._a_value_blocks(pictures), len(pictures), labels, learning)
+        if not self.design.is_vector:
+            return self._answer(self._a_value_blocks(pictures), len(pictures), labels, learning)
+        count = len(pictures)
+        bits, moving = np.zeros((count, self.design.r_units), np.int64), np.zeros(count, np.int64)
+        corrected = np.zeros(count, np.bool_)
+        for at, answer in enumerate(self._vectors.answer(pictures, labels, learning)):
+            bits[at], moving[at], corrected[at] = answer
+        return self._counted(Answers(bits, moving, corrected), labels)
+
+    def _counted(self, answers: Answers, labels: Vector | None) -> Answers:
+        self._samples += len(answers.leads)
+        self._corrections += int(answers.corrected.sum())
+        if labels is not None:
+            self._mistakes += int(mistaken(self.design, answers.classes, labels).sum())
+        return answers
 
     def _answer(
         self, blocks: Iterator[NDArray[np.uint8]], count: int, labels: Vector | None, learning: bool
@@ -110,11 +132,7 @@ class GoldenModel:
                 if learning:
                     self._correct_in_turn(inputs, labels[own], excess[own], steps[own])
         classes, leads = rules.read_out(design, excess, self._settings.reject)
-        self._samples += count
-        self._corrections += int(np.count_nonzero(steps))
-        if not design.regression:
-            self._mistakes += int(((labels != NO_CLASS) & (classes != labels)).sum())
-        return Answers(classes, leads, steps > 0)
+        return self._counted(Answers(classes, leads, steps > 0), labels)
 
     def _correct_in_turn(
         self, inputs: Inputs, labels: Vector, excess: Vector, counts: Vector

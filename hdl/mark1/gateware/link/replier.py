@@ -20,6 +20,8 @@ from mark1.spec.protocol import (
 from ..pipeline import register, registered, select
 from .cobs import FRAME_BYTE
 
+_ONE_CYCLE_CHOICES = 16
+
 
 class Replier(wiring.Component):
     """Sends an ANSWER while `answer_waits`, pulsing `sent_answer` after each; or, while `start`,
@@ -75,7 +77,14 @@ class Replier(wiring.Component):
             m.next = "Finish"
 
         m.d.sync += [self.done.eq(0), self.sent_answer.eq(0), offering.eq(0)]
-        byte = registered(m, select(index, spelled), "byte")
+        chooser, rested = index, Const(1)
+        if len(spelled) > _ONE_CYCLE_CHOICES:
+            # So long an answer takes another cycle to choose a byte of.
+            groups = (select(index[:3], spelled[at : at + 8]) for at in range(0, len(spelled), 8))
+            spelled = [registered(m, group, f"group_{n}") for n, group in enumerate(groups)]
+            chooser, rested = index[3:], Signal()
+            m.d.sync += rested.eq(0)
+        byte = registered(m, select(chooser, spelled), "byte")
         m.d.comb += [replies.valid.eq(offering), out.data.eq(byte)]
         m.d.comb += out.last.eq(at_final & ~has_data)
         with m.FSM():
@@ -84,7 +93,9 @@ class Replier(wiring.Component):
                 with m.If(self.start | self.answer_waits):
                     m.next = "Spell"
             with m.State("Spell"):
-                m.d.sync += offering.eq(~(offering & replies.ready))
+                m.d.sync += offering.eq(rested & ~(offering & replies.ready))
+                if isinstance(rested, Signal):
+                    m.d.sync += rested.eq(~(offering & replies.ready))
                 with m.If(offering & replies.ready):
                     m.d.sync += index.eq(index + 1)
                     with m.If(at_final & has_data):

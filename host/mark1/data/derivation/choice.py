@@ -80,6 +80,11 @@ def derive(
         design = signal_design(classes, inputs.values.shape[2], fits)
     elif design is None:
         design = table_design(classes, fits)
+    if design.is_vector:
+        raise DataError(
+            f"design {design.name} answers with a bit for each R-unit, not with a class: choose "
+            "another, or use it from Python as docs/feedback.md shows"
+        )
     if design.regression:
         raise DataError(f"design {design.name} predicts numbers, not classes: choose another")
     if spare_classes:

@@ -231,7 +231,7 @@ class PerceptronEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             )
             machine.settle(progress.weights)
             model = replace(model, progress=progress)
-            if is_classifier(self):
+            if is_classifier(self) and not model.design.is_vector:
                 model = with_samples(model, learner, prepared)
                 machine.design = model.design
         self._adopt(model, machine)

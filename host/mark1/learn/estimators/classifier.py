@@ -12,6 +12,7 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from mark1.backends import Samples
 from mark1.data import DataError, Dataset, Inputs, Sounds
+from mark1.data.derivation.multi_label import rarest_labels
 from mark1.data.derivation.room import grown, with_room
 from mark1.models.model_file import Model
 from mark1.models.recipe import MAX_SEED, Recipe
@@ -21,10 +22,20 @@ from mark1.spec.classic import is_linear
 
 from ..adapting import CANNOT_REHEARSE, adapting_training
 from ..finishing import with_findings
+from ..loop import learn_once
 from ..preparation import Part
 from ..rehearsal import REHEARSED, rehearse, set_aside
 from .base import Floats, checked_weights, warn
-from .labels import Labels, classes_of, kind_of, label_column, new_classes, spelled, typed
+from .labels import (
+    Labels,
+    classes_of,
+    kind_of,
+    label_column,
+    label_indicator,
+    new_classes,
+    spelled,
+    typed,
+)
 from .live import LiveEstimator
 from .machine import Machine, connected
 
@@ -128,7 +139,7 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
+        tags.input_tags.three_d_array = tags.classifier_tags.multi_label = True
         # Only a derived design has an encoding for missing cells and categories.
         tags.input_tags.allow_nan = tags.input_tags.string = self.design is None
         return tags
@@ -140,11 +151,14 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         ----------
         X : array-like, sparse matrix or data frame
             Rows, images or signals; or sounds, as `mark1.data.load(FOLDER).inputs` gives them.
-        y : array-like of shape (n_samples,)
+        y : array-like of shape (n_samples,) or (n_samples, n_labels)
+            Classes; or for samples with any number of labels, a column of 0 and 1 for each label.
         sample_weight : array-like of shape (n_samples,), default=None
             How often each sample is drawn in an epoch, relative to the others.
         """
         self._forget()
+        if (indicator := label_indicator(y)) is not None:
+            return self._fit_labels(self._rows(X, reset=True), indicator, sample_weight)
         rows, labels = self._rows(X, reset=True), label_column(y)
         self._labels = classes_of(labels)
         return self._fit(rows, self._indices(labels), self._weights(labels, sample_weight))
@@ -169,6 +183,8 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         sample_weight : array-like of shape (n_samples,), default=None
             How often each sample is learned. Fractions add up from one sample to the next.
         """
+        if self._has_labels or label_indicator(y) is not None:
+            return self._learn_more_labels(X, label_indicator(y), sample_weight)
         if isinstance(self.class_weight, str):
             raise DataError(
                 "class_weight='balanced' is not supported for partial_fit, which never sees all "
@@ -202,6 +218,8 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
 
     def answer(self, X: ArrayLike) -> np.ma.MaskedArray[Any, Any]:
         """The readout's labels, masked where it gives no answer, as it does to silence."""
+        if self._has_labels:
+            return np.ma.MaskedArray(self.predict(X))
         classes = self._classify(self._pictures(X)).classes
         if isinstance(X, Sounds):
             classes[X.silent] = NO_CLASS
@@ -211,6 +229,8 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         """The readout's labels. Where it gives no answer, the class with the highest output."""
         pictures = self._pictures(X)
         classes = self._classify(pictures).classes
+        if self._has_labels:
+            return classes.astype(self._indicator_type)
         if (silent := self._is_no_answer(classes)).any():
             scores = self._scores(pictures[silent])
             classes[silent] = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(1)
@@ -218,6 +238,8 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Each class's R-unit output; for two classes, how far the second is ahead."""
+        if self._has_labels:
+            return self._outputs(self._pictures(X)).astype(np.float64)
         by_class = self._by_class(self._scores(self._pictures(X)).T).T
         return by_class[:, 0] if len(self._labels) == 2 else by_class
 
@@ -229,6 +251,34 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
     def intercept_(self) -> Floats:
         return self._by_class(self._linear_terms()[1])
 
+    @property
+    def _has_labels(self) -> bool:
+        """Whether it was fitted to samples with any number of labels."""
+        return self.__sklearn_is_fitted__() and self._model.design.is_vector
+
+    def _fit_labels(self, rows: Any, indicator: Labels, sample_weight: ArrayLike | None) -> Self:
+        for name in ("class_weight", "spare_classes", "reject"):
+            if getattr(self, name):
+                raise DataError(f"{name} is for samples with one class each: leave it out")
+        self._labels, self._indicator_type = np.arange(indicator.shape[1]), indicator.dtype
+        return self._fit(
+            rows, indicator.astype(np.int64), checked_weights(sample_weight, indicator[:, 0])
+        )
+
+    def _learn_more_labels(
+        self, X: ArrayLike, indicator: Labels | None, sample_weight: object
+    ) -> Self:
+        if not self._has_labels or indicator is None or sample_weight is not None:
+            raise DataError(
+                "with several labels a sample, partial_fit goes on from fit, with the same columns "
+                "of y and no sample_weight"
+            )
+        samples = Samples(self._pictures(X), indicator.astype(np.int64))
+        with self._machine.running(self._place, learning=True) as learner:
+            answers = learn_once(learner, samples, self._model.last_training.settings())
+        self.answers_, self.corrected_ = np.ma.MaskedArray(answers.classes), answers.corrected
+        return self
+
     def _scores(self, pictures: Pictures) -> Floats:
         """Of each R-unit that has a class."""
         if self._model.design.r_units == 1:
@@ -238,6 +288,8 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
     def _by_class(self, by_r_unit: Floats) -> Floats:
         """In the order of `classes_`. Classes that were added later have the last R-units."""
         order = np.argsort(self._labels)
+        if self._has_labels:
+            return by_r_unit
         if len(by_r_unit) == 1:
             return by_r_unit if order[0] == 0 else -by_r_unit
         return np.diff(by_r_unit[order], axis=0) if len(order) == 2 else by_r_unit[order]
@@ -264,6 +316,8 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         )
 
     def _dataset(self, inputs: Inputs, y: Vector) -> Dataset:
+        if y.ndim == 2:
+            return Dataset(inputs, rarest_labels(y), (), targets=y.astype(np.float64))
         return Dataset(inputs, y, spelled(self._labels))
 
     def _is_varied(self, y: Vector) -> bool:
@@ -311,6 +365,8 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
 
     def _current_model(self) -> Model:
         """Its findings are on the kept samples, since `fit` has no test part."""
+        if self._has_labels:
+            raise DataError("a model file holds one class for each sample: pickle this estimator")
         model = replace(super()._current_model(), label_type=kind_of(self._labels))
         if model.findings is not None:
             return model

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn.utils import assert_all_finite, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import check_classification_targets, is_multilabel
 
 from mark1.data import DataError
 from mark1.data.inputs import number_text
@@ -18,6 +19,16 @@ def label_column(y: ArrayLike | None) -> Labels:
     labels: Labels = column_or_1d(y, warn=True)
     assert_all_finite(labels, input_name="y")
     return labels
+
+
+def label_indicator(y: Any) -> Labels | None:
+    """y as a column of 0 and 1 for each label, if it has several labels."""
+    if y is None or not is_multilabel(y):
+        return None
+    indicator: Labels = y.toarray() if issparse(y) else np.asarray(y)
+    if not np.isin(indicator, (0, 1)).all():
+        raise DataError("with a column for each label, y must hold only 0 and 1")
+    return indicator
 
 
 def classes_of(labels: Labels) -> Labels:

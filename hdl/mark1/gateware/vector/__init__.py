@@ -1,0 +1,1 @@
+"""R-units that each answer for themselves, and may drive the S-units."""

@@ -1,0 +1,1 @@
+"""Nets whose units feed one another until they settle."""
