@@ -22,11 +22,11 @@ ENCODER_COSTS = {
     "ROM bits": 0.07,
 }
 """Cells for one of each, from `python -m bench.calibrate_export`. Multipliers are made of cells."""
-SHARES = {"device": 0.6}
+SHARES = {"device": 0.72}
 """How much of a part of a board's device is left in an exported core. These are set by
 hand, to suit the whole cores that the same command synthesises."""
 FROZEN_SHARES = {
-    "device": 0.4,
+    "device": 0.52,
     "word bits": 0.4,
     "bias bits": 0.4,
     "product bits": 0.5,

@@ -7,7 +7,8 @@ from amaranth import Cat, Signal
 
 from mark1.driver.packing import pack_samples
 from mark1.gateware.export import AxiCore, Bus
-from mark1.gateware.export.mailbox import KEPT_ANSWERS
+from mark1.gateware.export.adapter_registers import AdapterRegisters
+from mark1.gateware.export.mailbox import KEPT_ANSWERS, Mailbox
 from mark1.gateware.export.register_map import (
     ANSWER_WORDS,
     CONTROL,
@@ -50,6 +51,18 @@ def wire(m, dut=None):
         "weights": pins(dut.m_axis_weights.tvalid, dut.m_axis_weights.tready),
         "irq": pins(dut.irq),
     }
+
+    # Two parts on their own, with the parameters of other cores.
+    m.submodules.frozen = frozen = AdapterRegisters(DESIGN, frozen=True)
+    m.submodules.roomy = roomy = Mailbox(DESIGN, packet_bytes=3, capacity=3)
+    bus, words = frozen.bus, roomy.port.words
+    m.d.comb += frozen.core.ready.eq(1)
+    leaving, passed, dropped = Signal(), Signal(), Signal()
+    m.d.comb += [roomy.passed.eq(leaving & passed), roomy.dropped.eq(leaving & dropped)]
+    inputs["frozen"] = pins(bus.valid, bus.ready, Cat(bus.write, bus.address))
+    inputs["words"], inputs["leaving"] = words, pins(leaving, payload=Cat(passed, dropped))
+    outputs["refused"], outputs["bytes"] = pins(bus.ready, payload=bus.refused), roomy.bytes
+    outputs["room"] = pins(leaving, payload=Cat(roomy.port.room, roomy.port.pending))
     return inputs, outputs
 
 
@@ -179,16 +192,39 @@ def ends_only_the_cycles_that_wait(rig):
     assert [cpu.write(step, 5, sel) for sel in (0, 7, 14, 15)] == [False, False, False, True]
     rig.send("requests", [_request(step, 6, cyc=n % 2, stb=1 - n % 2, brief=1) for n in range(40)])
     assert cpu.access(_request(step, sel=1)) == [5]
-    for patience in (1, 2, 3):
-        abandoned = [_request(step, 7 + patience, brief=1)] * patience
+    for patience, sel in ((1, 15), (2, 15), (3, 15), (1, 0)):
+        abandoned = [_request(step, 7 + patience, sel, brief=1)] * patience
         rig.send("requests", [*abandoned, _request(0, cyc=0, brief=1)])
-        assert cpu.access(_request(CONTROL.word), _request(step)) == [1, 7 + patience]
+        assert cpu.access(_request(CONTROL.word), _request(step)) == [
+            1,
+            7 + patience if sel else 10,
+        ]
     assert cpu.read(SEND_WEIGHTS.word) == 0 and not len(rig.collect("weights", quiet=99))
     assert cpu.write(SEND_WEIGHTS.word, 0)
     assert len(rig.collect("weights", quiet=99)) == (DESIGN.a_units + 1) * DESIGN.r_units
 
 
+def a_frozen_core_takes_writes_only_to_the_adapters_registers(rig):
+    for word, writable in ((Register.MODE, 0), (STATUS.word, 0), (CONTROL.word, 1), (300, 0)):
+        rig.send("frozen", [word << 1, word << 1 | 1])
+        assert rig.receive("refused", 2).tolist() == [0, not writable]
+
+
+def counts_the_packets_in_a_larger_buffer(rig):
+    rig.stall(50, "bytes")
+    held = 0
+    for sent, leaving in ((1, []), (2, []), (0, [3]), (1, [1]), (1, [2]), (0, [1]), (0, [1])):
+        rig.send("words", [1 << 32 | 0x04030201] * sent)
+        assert rig.receive("bytes", 3 * sent).tolist() == [1, 2, 256 + 3] * sent
+        rig.send("leaving", [*leaving, 0])
+        rig.wait(3)
+        held = max(0, held + sent - sum(bits.bit_count() for bits in leaving))
+        assert rig.collect("room")[-1] == (held < 3) | (held > 0) << 1
+
+
 CHECKS = [
+    a_frozen_core_takes_writes_only_to_the_adapters_registers,
+    counts_the_packets_in_a_larger_buffer,
     ends_only_the_cycles_that_wait,
     drops_packets_of_the_wrong_length,
     uses_either_the_registers_or_the_streams,
