@@ -13,6 +13,7 @@ from scipy.optimize import lsq_linear
 from sklearn.datasets import load_digits, load_wine
 
 from mark1 import data
+from mark1.backends import BackEnd
 from mark1.boards import BOARDS, toolchain
 from mark1.boards.chips import BLOCK_RAMS, CELLS, Family
 from mark1.boards.exported import ENCODER_COSTS, estimate_core
@@ -88,7 +89,9 @@ def fitted(source):
             r_units=10,
         )
         return design, data.LevelEncoder.fit(inputs, design.retina, design.s_bits)
-    design, encoder, _ = data.derive(data.labels.labelled(inputs, labels))
+    # Only a signal's full design is too large for the chip that whole cores are measured on.
+    fits = BackEnd("model", board="icebreaker").fits if source == "gestures" else None
+    design, encoder, _ = data.derive(data.labels.labelled(inputs, labels), fits=fits)
     return design, encoder
 
 

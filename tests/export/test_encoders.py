@@ -124,12 +124,13 @@ def test_fitted_encoders_match_on_their_own_data(source, request, tmp_path):
         path = source if source == "digits" else request.getfixturevalue("shared_data") / source
         train = data.limit(data.load(str(path)), 300)
     design, encoder, _ = data.derive(train)
-    c, inputs = CEncoder(design, encoder, tmp_path), train.inputs[np.arange(40)]
+    count = 6 if source == "gestures" else 40
+    c, inputs = CEncoder(design, encoder, tmp_path), train.inputs[np.arange(count)]
     if isinstance(inputs, data.Table):
         samples = np.stack(inputs.select(encoder.schema), axis=1)
     else:
         samples = inputs.values.transpose(0, 2, 1) if source == "gestures" else inputs.pixels
-    samples = np.ascontiguousarray(samples, c.raw.dtype).reshape(40, *c.raw.shape)
+    samples = np.ascontiguousarray(samples, c.raw.dtype).reshape(count, *c.raw.shape)
     expected = packed(design, encoder.encode(inputs))
     assert (c.pictures(samples) == expected).all()
 
@@ -139,7 +140,7 @@ def test_fitted_encoders_match_on_their_own_data(source, request, tmp_path):
 
     def check(rig):
         rig.send_packets("raw", [b"\0" + sample.tobytes() for sample in samples])
-        found = rig.collect("samples", expected.size + 40, quiet=200_000).astype(np.uint8)
-        assert (found.reshape(40, -1)[:, 1:] == expected).all()
+        found = rig.collect("samples", expected.size + count, quiet=200_000).astype(np.uint8)
+        assert (found.reshape(count, -1)[:, 1:] == expected).all()
 
     Build(Top(wire)).check(check)

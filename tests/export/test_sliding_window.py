@@ -5,13 +5,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from amaranth import signed
+from amaranth.sim import Simulator
 
 from bench.sensor import CLOCK_MHZ, routed, sensor_core
 from mark1.boards.chips import BLOCK_RAMS, CELLS
 from mark1.data import Signals
+from mark1.data.encode.filters import Filter, responses
 from mark1.export import encoder_stage
 from mark1.export.plans import plan_export
 from mark1.gateware import Core
+from mark1.gateware.export.signal_filters import Filters, TapFilter
 from mark1.learn import PerceptronClassifier, load_model
 from mark1.model import GoldenModel
 from mark1.spec.packets import NO_CLASS_CODE
@@ -125,5 +129,43 @@ def test_a_smartwatchs_encoder_and_core_are_placed_and_routed_on_the_icebreaker(
     _, plan, core = sensor_core(shared_data / "signals/Watch.npz")
     used, estimated = routed(core), {need.resource: need.used for need in plan.fit.needs}
     assert used["fmax"] >= CLOCK_MHZ
-    assert used[BLOCK_RAMS] <= estimated[BLOCK_RAMS]
+    assert used[BLOCK_RAMS] == estimated[BLOCK_RAMS]
     assert estimated[CELLS] == pytest.approx(used[CELLS], rel=0.12)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_filters_of_any_size_slide_as_python_says(seed):
+    """The first seeds have the least that there can be: one step, one channel, one filter."""
+    random = np.random.default_rng(seed)
+    steps, channels, hop = 1 + seed, 1 + seed % 3, int(random.integers(1, seed + 4))
+    filters = [
+        Filter(channel, width, tuple(random.choice([-2, -1, 1, 2], taps).tolist()), spacing, 0)
+        for channel, width, taps, spacing in random.integers(
+            [0, 1, 1, 1], [channels, steps + 1, 2 + seed, steps + 1], (1 + seed % 3, 4)
+        ).tolist()
+    ]
+    readings = random.choice([-7, -7, 7, 7, 0, 3], (steps + 2 * hop, channels)).astype(np.int32)
+    expected = []
+    for start in (0, hop, 2 * hop):
+        found = dict(responses(readings[start : start + steps].T[:, :, None], filters))
+        expected += [value for one in filters for value in found[one].ravel().tolist()]
+    taps = [TapFilter(*one[:4]) for one in filters]
+    step, given = Filters(signed(4), channels, steps, taps, hop=hop), []
+
+    async def bench(context):
+        waiting = readings.ravel().tolist()
+        for _ in range(6 * step.cycles):
+            context.set(step.i.valid, bool(waiting))
+            context.set(step.i.payload, waiting[0] if waiting else 0)
+            context.set(step.o.ready, ready := bool(random.integers(2)))
+            *_, taken, valid, value = await context.tick().sample(
+                step.i.ready, step.o.valid, step.o.payload
+            )
+            del waiting[:taken]
+            given.extend([value] * (valid and ready))
+
+    simulator = Simulator(step)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(bench)
+    simulator.run()
+    assert given == expected

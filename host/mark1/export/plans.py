@@ -103,8 +103,7 @@ def _fit(
         stage, narrowest = encoder_stage(design, raw), narrowest_number(model)
         remedy = "the design's size, or leave out --encoder and use the exported C"
         if isinstance(raw.encoder, SignalEncoder):
-            smaller = "train with --board for a smaller design, or leave out --encoder"
-            remedy = f"the window's length or the design's size: {smaller}"
+            remedy = f"the window's length, or {remedy}"
             remedy = remedy if raw.hop else f"the packets' length with --hop, or {remedy}"
         if narrowest.bits < raw.number.bits:
             remedy = f"the inputs' width with --encoder {narrowest}, or {remedy}"

@@ -26,12 +26,13 @@ class Census(NamedTuple):
 def take_census(component: Any) -> Census:
     census = Census(Counter(), [])
     for module in re.split(r"(?m)^module ", rtlil.convert(component, emit_src=False)):
+        written = re.findall(r"cell \$memwr_v2 .*\n *parameter \\MEMID (.*)", module)
         for kind, body in re.findall(r"(?ms)^  cell \$(\w+) (.*?)^  end$", module):
             cell = dict(re.findall(r"(?m)^ +(?:parameter|connect) \\(\w+) (.*)$", body))
             if kind != "meminit_v2":
                 census.sizes.update(_logic(kind, cell))
             else:
-                census.memories.append(_storage(cell, read_only="$memwr" not in module))
+                census.memories.append(_storage(cell, read_only=cell["MEMID"] not in written))
         # A case that gives a constant is an entry of a table, and any other is a multiplexer's.
         for top, low, source in re.findall(r"(?m)^ {6,}assign \S+ \[(\d+):?(\d*)\] (.*)$", module):
             kind = "lookup bits" if _CONSTANT.fullmatch(source) else "choice bits"

@@ -66,7 +66,6 @@ class Filters(Step):
         stores = channels * max(steps, self._hop) * (len(filters) if own_input else 1)
         # No reading is the most negative number, so a gain of 2**n takes only n more bits.
         super().__init__(shape, signed(shape.width + (gain - 1).bit_length()), reads + stores)
-
         if hop:
             self.passed = Signal()
 

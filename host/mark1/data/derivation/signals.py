@@ -104,5 +104,5 @@ def notes_on_counts(train: Dataset, design: Design, encoder: SignalEncoder) -> l
         return []
     return [
         f"The counts of design {design.name} were not fitted to these training samples, which "
-        "costs accuracy. Let mark1 derive a design, or keep a model's tests with --from."
+        "may cost accuracy. Let mark1 derive a design, or keep a model's tests with --from."
     ]
