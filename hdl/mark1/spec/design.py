@@ -167,8 +167,8 @@ class Design:
                 f"for each of the {sizes[3]} A-units"
             )
         most = self.cell_positions
-        for index, count in enumerate(self.counts):
-            if type(count) is not int or not 1 <= count <= most:
+        if set(map(type, self.counts)) - {int} or not all(0 < n <= most for n in set(self.counts)):
+            for index, count in enumerate(self.counts):
                 check_int(f"counts[{index}]", count, 1, most)
         if max(self.counts, default=1) == 1:
             object.__setattr__(self, "counts", ())

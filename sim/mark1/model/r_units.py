@@ -27,8 +27,9 @@ def _exact_type(design: Design) -> type[np.number]:
     numpy multiplies floats far faster than integers, and whole numbers that fit a float's
     significand are never rounded.
     """
-    bits = design.score_bits - 1
-    return np.float32 if bits <= 24 else np.float64 if bits <= 53 else np.int64
+    # Biases are added as integers. A step may be as large as two weights.
+    largest = max(2, design.a_units) * design.activation.full_scale << design.weight_bits - 1
+    return np.float32 if largest <= 2**24 else np.float64 if largest <= 2**53 else np.int64
 
 
 class RUnits:

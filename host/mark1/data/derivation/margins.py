@@ -34,9 +34,10 @@ def for_signals(design: Design, samples: int) -> Training:
         return _with_falling_steps(design, samples, 8 * _SIGNAL_ACTIVITY * design.a_units)
     # The widest margin that the run has time to reach. Signals often come by the dozen, and so few
     # samples can afford many epochs.
-    epochs = min(max(10_000 // samples, 15), 120)
+    epochs = min(max(20_000 // samples, 20), 60)
+    lead = _lead_per_step(design) if design.training.rule is Rule.WINNER else 1
     corrections = max(epochs / 4, min(samples**0.5 / 8, 16))
-    margin = round(corrections * _COUNTING_ACTIVITY * design.a_units * _lead_per_step(design))
+    margin = round(corrections * _COUNTING_ACTIVITY * design.a_units * lead)
     steps = tuple(round(step) for step in np.geomspace(4, 1, epochs).tolist())
     return replace(design.training, margin=margin, steps=steps[: steps.index(1) + 1], epochs=epochs)
 

@@ -34,8 +34,7 @@ def drawn_tests(sample: SignalSample, rows: int, count: int) -> list[SignalTest]
     wanted = round(_FILTERS * math.sqrt(channels))
     filters = {_random_filter(random, n % channels, channels, steps) for n in range(wanted)}
     cuts_a_side = max(_CUTS_A_SIDE, -(-count // len(filters)))
-    halves = np.arange(rows) * HALVES // rows == np.arange(HALVES)[:, None]
-    stretches = np.vstack([halves, np.ones(rows)]).astype(np.float32)
+    tally = np.min_scalar_type(rows // HALVES + 1)
 
     tests, times = [], []
     for candidate, response in responses(sample.readings, filters):
@@ -43,8 +42,11 @@ def drawn_tests(sample: SignalSample, rows: int, count: int) -> list[SignalTest]
             peaks = per_row(join, response, rows)
             cuts = peaks.take(random.integers(peaks.size, size=cuts_a_side))
             tests += [SignalTest(candidate, below, cut) for cut in cuts.tolist()]
-            times.append(stretches @ passes(peaks, cuts[:, None, None]).astype(np.float32))
-    merits = sample.merit(np.concatenate(times).swapaxes(1, 2))
+            lit = passes(peaks, cuts[:, None, None]).view(np.uint8)
+            halves = lit[:, : rows // HALVES], lit[:, rows // HALVES :]
+            times.append([np.einsum("crs->cs", half, dtype=tally) for half in halves])
+    first, second = np.concatenate(times, 1).astype(np.float32)
+    merits = sample.merit(np.stack([first, second, first + second]).transpose(1, 2, 0))
     # With Gumbel noise, the highest ranks are a weighted draw without replacement.
     ranks = _FAVOUR * np.log(merits + 1e-3) + random.gumbel(size=len(tests))
     return [tests[pick] for pick in random.permutation(np.argsort(-ranks)[:count])]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mark1.model.a_units import tallies
-from mark1.spec import Design, Input, InputKind, RandomWiring, Training
+from mark1.spec import Design, Input, InputKind, RandomWiring, Rule, Training
 
 from ..dataset import Dataset
 from ..encode.signal import SignalEncoder
@@ -65,6 +65,7 @@ def signal_design(classes: int, steps: int, fits: Fits | None = None) -> Design:
             r_units=r_units(classes),
             weight_bits=12,
             input=Input(kind=InputKind.SIGNAL, bands=bands),
+            training=Training(rule=Rule.ROSENBLATT),
         )
 
     return first_that_fits(map(sized, _SIZES), fits)
