@@ -107,6 +107,11 @@ class Registers(wiring.Component):
         places = [divmod(unit, layout.lanes) for unit in (0, *range(design.r_units))]
         words = [Const(place[0], len(port.word)) for place in places]
         lanes = [Const(place[1], len(port.lane)) for place in places]
+        if design.is_vector:  # so many pages take a cycle of their own to look up
+            r_unit = registered(m, (page - 1)[: (design.r_units - 1).bit_length()], "r_unit")
+            word_of_page, lane_of_page = select(r_unit, words[1:]), select(r_unit, lanes[1:])
+        else:
+            word_of_page, lane_of_page = select(page, words), select(page, lanes)
         access = Signal(port.access.shape())
         at_biases = registered(m, access.unit == design.a_units, "at_biases")
         writing = bus.write & (not self._frozen)
@@ -134,8 +139,8 @@ class Registers(wiring.Component):
                 m.d.sync += [
                     access.unit.eq(offset),
                     access.weight.eq(bus.write_data),
-                    port.word.eq(select(page, words)),
-                    port.lane.eq(select(page, lanes)),
+                    port.word.eq(word_of_page),
+                    port.lane.eq(lane_of_page),
                 ]
                 with m.If(is_register & ~bus.write):
                     answer()
