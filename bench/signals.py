@@ -91,5 +91,6 @@ compiling ({machine()}).
 
 The host [chooses the tests and the counts](designs.md#signals) from the training part; only the
 weights are learned on the chip. The method was tuned on validation splits of these sets' training
-parts, starting from prototypes that had their test scores in view.
+parts, starting from prototypes that had their test scores in view. Three versions of it were scored
+on the test parts, and all came within 0.1 points of one another.
 {measure_sensor(sensor) if sensor else ""}"""
