@@ -83,7 +83,7 @@ def _pll_mhz(text):
 
 class Bitstream(Pcb):
     def __init__(self, bitstream, baud, folder):
-        shutil.copy(bitstream, folder / "top.bin")
+        self.flashed = shutil.copy(bitstream, folder / "top.bin").read_bytes()
         toolchain.run(["iceunpack", "top.bin", "top.asc"], folder / "unpack.log")
         text, found = _decompile(folder / "top.asc")
         icebox, chip = found["icebox"], found["ic"]

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mark1.boards import BOARDS, estimate
-from mark1.driver.lean_link import LeanLink
+from mark1.boards import BOARDS, Build, Flashed, estimate
 from mark1.driver.standalone_board import Events, StandaloneCore
 from mark1.models.model_file import load_model
 from mark1.sim import VirtualFlash
@@ -63,11 +62,16 @@ def test_a_model_is_flashed_watched_taught_and_pulled(board, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_blank_board_gives_a_model_once_it_is_taught(board):
+def test_a_blank_board_gives_a_model_once_it_is_taught(board, monkeypatch):
     assert "run mark1 flash again" in refusal("pull --on PORT1 --out m.mark1")
-    assert result_of(f"{FLASH} --design wired.toml")["classes"] == 0
+    built = Build(Path("top.bin"), Path("log"), 42, 42, 45, 1_000_000, {})
+    line = f"{FLASH.replace(' --loaded', '')} --design wired.toml"
+    monkeypatch.setattr("mark1.boards.flash", lambda *_, **__: Flashed(built, True, None, ("go",)))
+    status, out, _ = mark1(line)
+    assert status == 3 and "again with --loaded" in out and board.flash_work == (0, 0)
+    monkeypatch.setattr("mark1.boards.flash", lambda *_, **__: Flashed(built, True))
+    assert result_of(line)["classes"] == 0
     assert "teach it first" in refusal("pull --on PORT1 --out m.mark1")
-    LeanLink(board)
     for label in 0, 2:
         board.teach(samples([label])[0], label)
     assert "the 3 from class 0 to 2" in refusal("pull --on PORT1 --out m.mark1 --names a b")

@@ -101,8 +101,11 @@ def check_standalone(design: Design) -> None:
                 f"{name} is {value} in design {design.name}, and a standalone board takes at most "
                 f"{most}: lower it"
             )
-    if design.regression:
-        raise DesignError("a standalone board shows classes, so it cannot run a regression")
+    if design.regression or design.is_vector:
+        raise DesignError(
+            f"a standalone board shows one class at a time, and design {design.name} answers with "
+            f"{'a number' if design.regression else 'a bit for each R-unit'}: use it with a host"
+        )
 
 
 # The sequencer's addresses, which a host reads and writes too.

@@ -54,7 +54,6 @@ def run_standalone(
         if not args.no_check:
             say("Checking its weights against the golden model")
             checked_replay(link, start, Kept(*StandaloneFlash(link).log(design)))
-            link.release()
     known = len(model.labels) if model else 0
     fields |= {"port": port, "classes": known, "data_backup": saved and str(saved)}
     lines += [

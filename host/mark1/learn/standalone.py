@@ -49,6 +49,9 @@ KEPT_A_CLASS, MOST_KEPT = 20, 240
 _FEW_SAMPLES = 5
 """What a class is likely to be taught by hand."""
 
+Passes = list[tuple[Vector, Answers]]
+"""Each pass's labels and answers."""
+
 
 def start_from(source: Model | Design) -> Start:
     """What to put in a board's flash: a model with its kept samples, or nothing but a design."""
@@ -96,18 +99,18 @@ def _start(
     )
 
 
-def replay(start: Start, log: Kept) -> tuple[GoldenModel, list[tuple[Vector, Answers]]]:
-    """The golden model of a board with that start and log, and its passes' labels and answers."""
+def replay(start: Start, log: Kept) -> tuple[GoldenModel, Passes]:
+    """The golden model of a board with that start and log, and its passes."""
     kept = with_blanks(start)
     return rehearsed(start.design, start.weights, kept, log, start.settings, start.passes)
 
 
-def checked_replay(
-    link: LeanLink, start: Start, log: Kept
-) -> tuple[GoldenModel, list[tuple[Vector, Answers]]]:
-    """`replay`, once the chip's own weights have proved to be the same."""
+def checked_replay(link: LeanLink, start: Start, log: Kept) -> tuple[GoldenModel, Passes]:
+    """`replay`, once the chip's own weights have proved to be the same. It releases the board."""
+    weights = StandaloneCore(link, start.design).read_weights()
+    link.release()
     golden, passes = replay(start, log)
-    if not np.array_equal(StandaloneCore(link, start.design).read_weights(), golden.read_weights()):
+    if not np.array_equal(weights, golden.read_weights()):
         raise Mark1Error(
             f"the weights of {link.name} are not those that the golden model gets from its flash: "
             "check its power supply, switch it off and on, and try again"
@@ -130,55 +133,55 @@ def pull(link: LeanLink, names: Sequence[str] = ()) -> tuple[Model, Kept]:
     base = _flashed_model(described) if notes.labels else None
     design = base.design if base else design_from_table(tomllib.loads(described.decode()))
     start, log = flash.start(design), Kept(*flash.log(design))
+    golden, passes = checked_replay(link, start, log)
     taught = log.take(log.labels >= 0)
     labels = _labels(notes, taught.labels, names)
-    golden, passes = checked_replay(link, start, log)
-    link.release()
-
-    kept = Kept(start.pictures, start.labels).take(start.labels >= 0)
-    learned = Kept(
-        np.concatenate([kept.pictures, taught.pictures]), np.append(kept.labels, taught.labels)
-    )
-    nothing = KeptSamples.none(design)
-    rehearsal = set_aside(design, kept, Samples(*taught), REHEARSED, seed=0)
-    samples = replace(nothing, rehearsal=rehearsal)
     if base and not len(taught.labels):
         return base, taught
-    settings = start.settings
-    training = Training(
-        rule=settings.rule,
-        steps=(settings.step if settings.rule is not Rule.DELTA else 1,),
-        margin=settings.margin,
-        shift=settings.shift,
-        reject=settings.reject,
-        epochs=start.passes,
-        epochs_run=len(passes),
-    )
-    epochs = tuple(
-        Epoch(
-            samples=len(shown),
-            loss=int((answers.classes != shown).sum()),
-            corrections=int(answers.corrected.sum()),
-        )
-        for shown, answers in passes
-    )
+
+    kept = Kept(start.pictures, start.labels).take(start.labels >= 0)
+    rehearsal = set_aside(design, kept, Samples(*taught), REHEARSED, seed=0)
     model = Model(
-        design=replace(design, training=training),
+        design=replace(design, training=_training(start, len(passes))),
         encoder=base.encoder if base else _own_encoder(design),
         labels=labels,
         recipe=base.recipe if base else Recipe(),
         origin=_origin(base, design, taught, had_kept=len(kept.labels) > 0),
-        progress=Progress(
-            last_weights=golden.read_weights(),
-            epochs=epochs,
-            stop=Stop.EPOCH_LIMIT if epochs[-1].corrections else Stop.CONVERGED,
-        ),
-        samples=samples,
+        progress=_progress(golden, passes),
+        samples=replace(KeptSamples.none(design), rehearsal=rehearsal),
         label_type=base.label_type if base and labels == base.labels else None,
     )
-    scored = Part(*learned, np.arange(len(learned.labels)) + 1)
-    answers = classify(golden, learned.pictures)
-    return with_findings(model, learned.pictures, scored, answers, held_out=False), taught
+    pictures = np.concatenate([kept.pictures, taught.pictures])
+    scored = Part(pictures, np.append(kept.labels, taught.labels), np.arange(len(pictures)) + 1)
+    answers = classify(golden, pictures)
+    return with_findings(model, pictures, scored, answers, held_out=False), taught
+
+
+def _training(start: Start, passes: int) -> Training:
+    """The rehearsal's settings. The delta rule's step is already in its shift."""
+    settings = start.settings
+    return Training(
+        rule=settings.rule,
+        steps=(1 if settings.rule is Rule.DELTA else settings.step,),
+        margin=settings.margin,
+        shift=settings.shift,
+        reject=settings.reject,
+        epochs=start.passes,
+        epochs_run=passes,
+    )
+
+
+def _progress(golden: GoldenModel, passes: Passes) -> Progress:
+    epochs = tuple(
+        Epoch(
+            samples=len(labels),
+            loss=int((answers.classes != labels).sum()),
+            corrections=int(answers.corrected.sum()),
+        )
+        for labels, answers in passes
+    )
+    stop = Stop.EPOCH_LIMIT if epochs[-1].corrections else Stop.CONVERGED
+    return Progress(last_weights=golden.read_weights(), epochs=epochs, stop=stop)
 
 
 def _flashed_model(described: bytes) -> Model:
