@@ -88,6 +88,9 @@ class Pcb:
         for model in [primitives / "cells_sim.v", *primitives.glob("*.vh")]:
             # Verilator cannot ask whether a pad's control input floats. None of these does.
             text = re.sub(r"\b(CLOCK_ENABLE|T) === 1'bz", "0", model.read_text())
+            # It gives a port's default to the register that drives it too, and so would write to a
+            # block RAM at the first clock.
+            text = text.replace("WCLKE `ICE40_DEFAULT_ASSIGNMENT_1", "WCLKE")
             (folder / model.name).write_text(text)
         library = build_library(
             folder,

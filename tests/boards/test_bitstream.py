@@ -67,7 +67,8 @@ def test_the_file_that_is_flashed_fills_the_spram_at_power_up(tmp_path):
 
 
 def test_a_standalone_bitstream_takes_a_model_and_starts_from_it(tmp_path):
-    built, start = build(DESIGN, BOARD.with_sensor(LightStrip)), trained_start(DESIGN)
+    built = build(DESIGN, BOARD.with_sensor(LightStrip))
+    start = trained_start(DESIGN, settings=DESIGN.training.settings())
     with closing(Bitstream(built.bitstream, built.baud, tmp_path).power_up()) as port:
         port.patience = 50_000
         StandaloneFlash(link := LeanLink(port)).install(start, print)

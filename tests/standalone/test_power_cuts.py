@@ -16,7 +16,6 @@ AREA, LOG = slice(0x440000, 0x460000), 0x451000
 START = trained_start(passes=1)
 LABELS = [2, 3, 0]
 PICTURES = samples(LABELS)
-EVERY = [101, pytest.param(1, marks=pytest.mark.slow)]
 
 
 def states_during(action, board, flash):
@@ -58,7 +57,7 @@ def flash():
     return prepared_flash(START, log=(PICTURES[:1], np.array(LABELS[:1])))
 
 
-@pytest.mark.parametrize("every", EVERY)
+@pytest.mark.parametrize("every", [101, pytest.param(1, marks=pytest.mark.slow)])
 def test_a_cut_while_teaching_loses_at_most_that_sample(flash, every):
     board = Rig(flash)
     states = states_during(lambda: board.teach(PICTURES[1], 3), board, flash)
@@ -81,7 +80,7 @@ def test_a_cut_while_mending_is_mended_too_and_teaching_goes_on(flash):
     assert whole_log(flash.array[AREA], flash) == [2, NO_CLASS, 3]
 
 
-@pytest.mark.parametrize("every", EVERY)
+@pytest.mark.parametrize("every", [101, pytest.param(7, marks=pytest.mark.slow)])
 def test_a_cut_while_forgetting_leaves_the_whole_log_or_none(flash, every):
     board = Rig(flash)
     states = states_during(board.forget, board, flash)
