@@ -49,7 +49,7 @@ def switched_on(start: Start, geometry: Geometry, log: Kept | None = None) -> Vi
     return VirtualStandalone(start.design, flash, geometry=geometry)
 
 
-def listen(model: Model, geometry: Geometry) -> list[str]:
+def listen(model: Model, geometry: Geometry) -> tuple[float, int]:
     """The share of the test part that is found and right, and the answers in its pauses."""
     encoder, some = (
         SoundEncoder.of(model.design),
@@ -68,7 +68,7 @@ def listen(model: Model, geometry: Geometry) -> list[str]:
     expected = answers[: len(encoder.words_in(part)[0])].tolist()
     if not expected or board.answers != expected:
         raise RuntimeError(f"the gateware heard {board.answers}, and the golden model {expected}")
-    return [f"{speech.right_words(some, words, answers).mean():.1%}", str((words < 0).sum())]
+    return speech.right_words(some, words, answers).mean(), (words < 0).sum()
 
 
 def lessons(encoder: SoundEncoder, some: list[Take]) -> Kept:
@@ -79,7 +79,8 @@ def lessons(encoder: SoundEncoder, some: list[Take]) -> Kept:
     return Kept(pictures[first[found >= 0]], labels)
 
 
-def teach_blank(start: Start) -> str:
+def teach_blank(start: Start) -> list[float]:
+    """For each speaker, the share of their other takes that is found and right."""
     encoder, everything, scores = SoundEncoder.of(start.design), takes(), []
     for speaker in sorted({take.speaker for take in everything}):
         own = [take for take in everything if take.speaker == speaker]
@@ -87,10 +88,10 @@ def teach_blank(start: Start) -> str:
         others = speech.shuffled([take for take in own if take.number not in TAUGHT_TAKES])
         pictures, words = speech.heard(encoder, speech.stream_of(others, seed=2))
         scores.append(speech.right_words(others, words, golden.classify(pictures).classes).mean())
-    return f"{np.mean(scores):.1%} ({min(scores):.1%} to {max(scores):.1%})"
+    return scores
 
 
-def seconds_to_learn(start: Start, geometry: Geometry, clock_mhz: float) -> str:
+def seconds_to_learn(start: Start, geometry: Geometry, clock_mhz: float) -> float:
     """For the last of a speaker's 50 takes, which is taught by button after a log of the rest."""
     some = [t for t in takes() if t.speaker == "george" and t.number in TAUGHT_TAKES][::-1]
     board = switched_on(start, geometry, lessons(SoundEncoder.of(start.design), some[:-1]))
@@ -105,7 +106,7 @@ def seconds_to_learn(start: Start, geometry: Geometry, clock_mhz: float) -> str:
         raise RuntimeError(f"the log has {len(log.labels)} samples")
     checked_replay(link, start, log)
     programs = 2 + -(-sample_bytes(start.design) // PAGE_BYTES)
-    return f"{cycles / clock_mhz / 1e6 + programs * PROGRAM_SECONDS:.2f} s"
+    return cycles / clock_mhz / 1e6 + programs * PROGRAM_SECONDS
 
 
 def column(name: str) -> list[str]:
@@ -113,13 +114,16 @@ def column(name: str) -> list[str]:
     design = model.design
     built, geometry = boards.build(design, board), board.geometry(design)
     blank = start_from(design)
+    (right, in_pauses), scores = listen(model, geometry), teach_blank(blank)
+    seconds = (seconds_to_learn(s, geometry, built.clock_mhz) for s in (blank, start_from(model)))
     return [
         f"`{design.name}`",
         *("{used:,} / {available:,}".format(**built.utilization[r]) for r in RESOURCES),
         f"{built.clock_mhz:g} ({built.fmax_mhz:.1f})",
-        *listen(model, geometry),
-        teach_blank(blank),
-        *(seconds_to_learn(s, geometry, built.clock_mhz) for s in (blank, start_from(model))),
+        f"{right:.1%}",
+        str(in_pauses),
+        f"{np.mean(scores):.1%} ({min(scores):.1%} to {max(scores):.1%})",
+        *(f"{time:.2f} s" for time in seconds),
     ]
 
 
