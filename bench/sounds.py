@@ -85,11 +85,11 @@ def measure() -> str:
 ## Sound
 
 `mark1 train` with its defaults on the Free Spoken Digit Dataset (Jackson and its contributors,
-CC BY-SA 4.0), laid out as `$MARK1_DATA/spoken-digits/PART/WORD/SPEAKER_TAKE.wav`. The official split
-has 2,700 recordings to train and 300 to test. For unseen speakers, all those of george and theo are
-the test, and all those of the other four the training. In brackets is the range over wiring seeds 0, 1
-and 2. The seconds are the whole command's on the golden model, from reading 3,000 files to saving. On
-the official split, the RTL ends with the same weights.
+CC BY-SA 4.0), laid out as `$MARK1_DATA/spoken-digits/PART/WORD/SPEAKER_TAKE.wav`. The official
+split has 2,700 recordings to train and 300 to test. For unseen speakers, all those of george and
+theo are the test, and all those of the other four the training. In brackets is the range over
+wiring seeds 0, 1 and 2. The seconds are the whole command's on the golden model, from reading 3,000
+files to saving. On the official split, the RTL ends with the same weights.
 
 {table(header, designs)}
 
