@@ -35,7 +35,7 @@ def test_rows_too_wide_for_spram_are_split_into_words():
 
 def test_only_a_large_design_on_a_large_board_gets_a_wide_geometry(tiny):
     wide = BOARDS["ulx3s-85f"].geometry(stock_design("mnist-large"))
-    assert (wide.positions, wide.strips, wide.banks, wide.score_ahead) == (3, 3, 16, True)
+    assert (wide.positions, wide.strips, wide.banks, wide.score_ahead) == (5, 3, 32, True)
     assert BOARDS["ulx3s-85f"].geometry(tiny).banks == 1
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mark1.spec import Design, cached_folder, design_to_toml
+from mark1.spec import Design, Layout, cached_folder, design_to_toml
 from mark1.spec.flash import ERASED
 from mark1.spec.preset import RECORDING_ADDRESS
 
@@ -14,6 +14,7 @@ from . import toolchain
 from .board import FpgaBoard
 from .chips import BLOCK_RAMS
 from .estimates import Estimate, estimate
+from .floorplan import plan_floor
 from .history import BUILDS, DESIGN, RECORD
 from .pll import fastest_pll
 
@@ -88,8 +89,9 @@ def make_flow(planned: Estimate, most_mhz: float, baud: int | None = None) -> "F
         for need in planned.needs
         if need.resource == BLOCK_RAMS
     )
+    floorplan = plan_floor(Layout(planned.design, planned.geometry), board.chip)
     crowded = planned.needs[0].used > CROWDED_CELLS
-    return Flow(device, board, pll, crowded=crowded, full_of_rams=full_of_rams)
+    return Flow(device, board, pll, crowded=crowded, full_of_rams=full_of_rams, floorplan=floorplan)
 
 
 def _device(planned: Estimate, clock_hz: int, baud: int) -> Any:

@@ -69,7 +69,7 @@ class Hx8kBreakout(FpgaBoard):
 
 
 class _Ulx3s(FpgaBoard):
-    clock_mhz = 85
+    clock_mhz: float = 85
     bridge = bridges.FT231X.named("ULX3S")
     store = sdram = packed = True
     # The sensor is on GP0 to GP3 and GN0 to GN3, and the outputs are on the next four of each.
@@ -128,8 +128,8 @@ class Ulx3s45F(_Ulx3s):
 class Ulx3s85F(_Ulx3s):
     name = "ulx3s-85f"
     chip = chips.ECP5_85F
-    clock_mhz = 75
-    widest = Geometry(positions=3, strips=3, banks=16, sample_bytes=2, score_ahead=True)
+    clock_mhz = 71.875
+    widest = Geometry(positions=5, strips=3, banks=32, sample_bytes=2, score_ahead=True)
 
 
 class TangNano9K(FpgaBoard):

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import toolchain
 from .board import FpgaBoard
+from .floorplan import Floorplan
 from .platforms import wired_platform
 from .pll import Pll
 from .top import Top
@@ -58,16 +59,22 @@ class Flow:
         *,
         crowded: bool = False,
         full_of_rams: bool = False,
+        floorplan: Floorplan | None = None,
     ) -> None:
         self.pll = pll
         self._vendor = VENDORS[board.chip.family]
+        overrides = self._vendor.overrides(store=board.store)
+        after_read = [*AFTER_READ, *self._vendor.after_read]
+        if floorplan:
+            after_read += floorplan.before
+            overrides["script_after_synth"] = "\n".join(floorplan.after)
         # With no source locations, the plan changes only when the logic does.
         self._plan = wired_platform(board).prepare(
             Top(device, board, pll),
             emit_src=False,
             verbose=True,
-            script_after_read="\n".join([*AFTER_READ, *self._vendor.after_read]),
-            **self._vendor.overrides(store=board.store),
+            script_after_read="\n".join(after_read),
+            **overrides,
         )
         commands = json.loads(self._plan.files["build_top.json"])["commands"]
         # Any further command only wraps the bitstream for a bootloader, which takes it bare too.
@@ -75,6 +82,8 @@ class Flow:
         self._synthesise = _without_option(synthesise, "-l")
         self._route = self._vendor.route_command(_without_option(route, "--log"))
         self._route += ["--router", "router2"] * crowded
+        # That router winds a signal from one bank to the next, unless it may redo late routes.
+        self._route += ["--tmg-ripup"] * (crowded and floorplan is not None)
         if full_of_rams and "static" in self._route:
             self._route = _without_option(self._route, "--placer")
         self.tools = [command[0] for command in (self._synthesise, self._route, self._pack)]

@@ -58,11 +58,17 @@ class UnitLister(wiring.Component):
             if stage == 1 and units > _MOST_PARTS:
                 piece, taken = self._cut_stalls(m, piece, taken)
 
-        unit = register(self.units.payload.shape(), "unit")
-        m.d.comb += [taken.eq(~self.units.valid | self.units.ready), self.units.payload.eq(unit)]
+        listed = self.units
+        if self._layout.banks_are_distant:
+            # A stall could not come from the far side of the chip and cross the stages in a cycle.
+            m.submodules.to_bank = to_bank = Skid(self.units.payload.shape())
+            wiring.connect(m, to_bank.o, wiring.flipped(self.units))
+            listed = to_bank.i
+        unit = register(listed.payload.shape(), "unit")
+        m.d.comb += [taken.eq(~listed.valid | listed.ready), listed.payload.eq(unit)]
         with m.If(taken):
             m.d.sync += [
-                self.units.valid.eq(piece.valid),
+                listed.valid.eq(piece.valid),
                 unit.unit.eq(interleaved(piece.index, design.cell_count, piece.cell)),
                 unit.value.eq(piece.values),
                 unit.end.eq(piece.end),
