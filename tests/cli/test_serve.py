@@ -1,5 +1,6 @@
 """`mark1 serve`, with real processes on both ends of the pseudo-terminal."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -36,6 +37,7 @@ def start_training(port):
 
 def test_it_outlives_clients_that_are_killed_or_rude(server):
     client = start_training(server.port)
+    client.send_signal(signal.SIGSTOP)  # or a busy machine might let it finish first
     assert "is busy" in refusal(f"{TRAIN} --on {server.port}")
     client.kill()
     client.communicate()
