@@ -138,17 +138,20 @@ def _edges(cut: int, *offsets: tuple[int, int]) -> tuple[Plane, ...]:
 
 
 def _fashion_large() -> Design:
-    """For the ULX3S. With only four planes, all of Fashion-MNIST fits the board's SDRAM."""
-    planes = Plane((8,)), Plane((120,)), *_edges(12, (0, 1), (1, 0))
+    """For the ULX3S-85F. With only four planes, all of Fashion-MNIST fits the board's SDRAM.
+
+    1,024 such stencils score half a point more, but their scattered taps are too many to route.
+    """
+    planes = Plane((8,)), Plane((120,)), *_edges(8, (0, 1), (1, 0))
     return _on_planes(
         (28, 28),
         (5, 5),
         Input(kind=InputKind.IMAGE, figures=Figures.SILHOUETTES, planes=planes),
         name="fashion-large",
         cells=(4, 4),
-        wiring=RandomWiring(stencils=1024, excitatory=3, inhibitory=3, threshold=3),
+        wiring=RandomWiring(stencils=640, excitatory=3, inhibitory=3, threshold=3),
         weight_bits=12,
-        training=Training(steps=(8, 4, 3, 2, 2, 1), margin=28000),
+        training=Training(steps=(8, 4, 3, 2, 2, 1), margin=20000),
     )
 
 
