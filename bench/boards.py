@@ -11,7 +11,12 @@ from mark1.spec import Design, stock_design
 from .common import table
 from .runs import accuracies, rtl_run
 
-RATES = (("icebreaker", "mnist"), ("icebreaker", "fashion"), ("ulx3s-85f", "mnist-large"))
+RATES = (
+    ("icebreaker", "mnist"),
+    ("icebreaker", "fashion"),
+    ("ulx3s-85f", "mnist-large"),
+    ("ulx3s-85f", "fashion-large"),
+)
 
 
 def announced_build(design: Design, board: FpgaBoard) -> Build:
@@ -69,10 +74,11 @@ def measure() -> str:
 ## Boards
 
 Each board's default design, as `mark1 build` makes it: the whole bitstream, with the UART and, on
-the iCEBreaker and the ULX3S, the sample store. `fashion` is scored on Fashion-MNIST, and the rest
-on MNIST. Accuracy is the golden model's after the design's own training, as the mean and the range
-of wiring seeds 0, 1 and 2; the bitstream has seed 0. "Estimate" is the error in the logic cells
-that `mark1 estimate` gives. "Routed" is the fastest clock that nextpnr's timing analysis allows.
+the iCEBreaker and the ULX3S, the sample store. The `fashion` designs are scored on Fashion-MNIST,
+and the rest on MNIST. Accuracy is the golden model's after the design's own training, as the mean
+and the range of wiring seeds 0, 1 and 2; the bitstream has seed 0. "Estimate" is the error in the
+logic cells that `mark1 estimate` gives. "Routed" is the fastest clock that nextpnr's timing
+analysis allows.
 On the Gowin parts it leaves some paths of the block RAMs untimed, so the true limit may be far
 lower. Their clocks are kept at about half of it, or less.
 

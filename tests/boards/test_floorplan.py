@@ -1,10 +1,11 @@
 import json
 import re
+from importlib.metadata import EntryPoint
 from importlib.resources import files
 
 import pytest
 
-from mark1.boards import BOARDS, chips, estimate
+from mark1.boards import BOARDS, chips, estimate, flow, toolchain
 from mark1.boards.builds import make_flow
 from mark1.boards.floorplan import plan_floor
 from mark1.spec import Geometry, Layout, stock_design
@@ -51,3 +52,16 @@ def test_synthesis_names_every_block_as_the_floorplan_does(tmp_path):
     cells = json.loads((tmp_path / "top.json").read_text())["modules"]["top"]["cells"]
     blocks = [c for name, c in cells.items() if c["type"] == "DP16KD" and ".weights." in name]
     assert len({block["attributes"]["BEL"] for block in blocks}) == len(blocks) > 8
+
+
+def test_a_router_that_redoes_late_routes_for_too_long_is_run_again_without(tmp_path, monkeypatch):
+    (tmp_path / "router.py").write_text(
+        "import sys, time\n"
+        "def main():\n"
+        "    time.sleep(600 * ('--tmg-ripup' in sys.argv))\n"
+        "    print(*sys.argv[1:])\n"
+    )
+    monkeypatch.setattr(toolchain, "_entry_point", lambda _: EntryPoint("", "router:main", ""))
+    monkeypatch.setattr(flow, "RIP_UP_SECONDS", 0.5)
+    flow._run_router(["nextpnr", "--tmg-ripup", "--seed", "1"], tmp_path / "log")
+    assert (tmp_path / "log").read_text() == "--seed 1\n"

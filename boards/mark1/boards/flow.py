@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import Any
 
 from . import toolchain
@@ -32,6 +33,9 @@ AFTER_READ = (
     # LUTs where it expects a carry chain to be slower anyway.
     "scratchpad -set synth_ice40.abc9.W 1500",
 )
+
+_RIP_UP = "--tmg-ripup"
+RIP_UP_SECONDS = 25 * 60
 
 _COUNT = re.compile(r"^Info:\s+(\w+):\s+(\d+)/\s*\d+\s+\d+%$", re.M)
 
@@ -83,7 +87,7 @@ class Flow:
         self._route = self._vendor.route_command(_without_option(route, "--log"))
         self._route += ["--router", "router2"] * crowded
         # That router winds a signal from one bank to the next, unless it may redo late routes.
-        self._route += ["--tmg-ripup"] * (crowded and floorplan is not None)
+        self._route += [_RIP_UP] * (crowded and floorplan is not None)
         if full_of_rams and "static" in self._route:
             self._route = _without_option(self._route, "--placer")
         self.tools = [command[0] for command in (self._synthesise, self._route, self._pack)]
@@ -105,7 +109,7 @@ class Flow:
         log, report = self.route_log(folder, seed), folder / f"timing-seed{seed}.json"
         options = ["--seed", str(seed), "--freq", str(self.pll.mhz), "--report", report.name]
         try:
-            toolchain.run([*self._route, *options, "--timing-allow-fail"], log)
+            _run_router([*self._route, *options, "--timing-allow-fail"], log)
         except toolchain.ToolError as error:
             return Routing(self._counts(log), error=error)
         fmax = min(clock["achieved"] for clock in json.loads(report.read_text())["fmax"].values())
@@ -136,6 +140,14 @@ class Flow:
         counts = dict(_COUNT.findall(log.read_text(errors="replace")))
         names = self._vendor.resources
         return {names[kind]: int(count) for kind, count in counts.items() if kind in names}
+
+
+def _run_router(command: list[str], log: Path) -> None:
+    """Redoing late routes never ends if the clock is out of reach, so it has a time limit."""
+    try:
+        toolchain.run(command, log, RIP_UP_SECONDS if _RIP_UP in command else None)
+    except TimeoutExpired:
+        toolchain.run([word for word in command if word != _RIP_UP], log)
 
 
 def _without_option(command: list[str], option: str) -> list[str]:

@@ -43,7 +43,7 @@ def version(tool: str) -> str:
     return package.version
 
 
-def _call(command: Sequence[str], log: Path) -> int:
+def _call(command: Sequence[str], log: Path, seconds: float | None = None) -> int:
     entry = _entry_point(command[0])
     script = f"import sys, {entry.module}; sys.exit({entry.module}.{entry.attr}())"
     with log.open("w") as output:
@@ -54,6 +54,7 @@ def _call(command: Sequence[str], log: Path) -> int:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
+            timeout=seconds,
         ).returncode
 
 
@@ -84,14 +85,15 @@ def working_tools(family: Family | None, announce: Announce) -> dict[str, str]:
     return {tool: version(tool) for tool in tools}
 
 
-def run(command: Sequence[str], log: Path) -> None:
-    """Run a tool in the folder of `log`, which takes its output."""
+def run(command: Sequence[str], log: Path, seconds: float | None = None) -> None:
+    """Run a tool in the folder of `log`, which takes its output. After `seconds`, it is stopped
+    with `subprocess.TimeoutExpired`."""
     if command[0] == "yosys":
         # In WebAssembly its standard output ends where ABC starts, so it writes the log itself.
         status = _call([*command, "-q", "-l", log.name], log.with_stem(f"{log.stem}-warnings"))
         log.touch()
     else:
-        status = _call(command, log)
+        status = _call(command, log, seconds)
     if status:
         lines = log.read_text(errors="replace").strip().splitlines()
         errors = [line for line in lines if "ERROR" in line] or lines or [f"status {status}"]

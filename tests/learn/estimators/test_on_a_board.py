@@ -42,9 +42,7 @@ def perceptron(on):
 def test_live_learning_keeps_one_connection_until_it_is_closed(port, monkeypatch):
     live, model = perceptron(port).fit(X, Y), perceptron("model").fit(X, Y)
     with monkeypatch.context() as patch, live:
-        patch.setattr(
-            "mark1.backends.choice.connect", lambda *_: pytest.fail("it connected again")
-        )
+        patch.setattr("mark1.backends.choice.connect", lambda *_: pytest.fail("it connected again"))
         for sample, label in zip(X[:, None], Y[:, None], strict=True):
             answers = [each.partial_fit(sample, label).answers_ for each in (live, model)]
             assert answers[0] == answers[1]
