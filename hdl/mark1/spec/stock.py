@@ -140,7 +140,7 @@ def _edges(cut: int, *offsets: tuple[int, int]) -> tuple[Plane, ...]:
 def _fashion_large() -> Design:
     """For the ULX3S-85F. With only four planes, all of Fashion-MNIST fits the board's SDRAM.
 
-    1,024 such stencils score half a point more, but their scattered taps are too many to route.
+    More stencils score a little higher, but their scattered taps are slow to route.
     """
     planes = Plane((8,)), Plane((120,)), *_edges(8, (0, 1), (1, 0))
     return _on_planes(
