@@ -49,7 +49,8 @@ def test_blocks_are_counted_exactly_as_yosys_maps_them(family, yosys, tmp_path):
     script = ["read_rtlil top.il", *AFTER_READ, *VENDORS[family].after_read]
     script += [f"synth_{family} -noflatten -top top -run :map_ffram"]
     script += ["blackbox =A:whitebox", "write_json top.json"]
-    toolchain.run(["yosys", "-p", "; ".join(script)], tmp_path / "yosys.log")
+    (tmp_path / "top.ys").write_text("\n".join(script))
+    toolchain.run(["yosys", "top.ys"], tmp_path / "yosys.log")
 
     mapped = json.loads((tmp_path / "top.json").read_text())["modules"]
     for n, shape in enumerate(shapes):
