@@ -22,6 +22,12 @@ def check_size(what: object, size: int, limit: int = MAX_BYTES) -> None:
         )
 
 
+def check_folder_size(root: object, size: int, read: int, files: int) -> None:
+    """`size` is that of the files `read` so far. Over a hundred foretell the whole, so that too
+    large a folder is refused early."""
+    check_size(root, size * files // read if read > 100 else size)
+
+
 def listed(names: Iterable[object], most: int = 8) -> str:
     """A few names for a message, quoted so that stray characters show."""
     first = [repr(str(name)[:40]) for name in islice(names, most + 1)]

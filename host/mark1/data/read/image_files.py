@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import DataError, check_size
+from ..errors import DataError, check_folder_size
 from ..inputs import Array, Images
 
 IMAGE_SUFFIXES = frozenset(
@@ -25,8 +25,7 @@ def read_images(root: Path, files: list[Path]) -> Images:
     for number, file in enumerate(files):
         pixels[number] = read_image(root / file)
         size += pixels[number].nbytes
-        # The first hundred foretell the whole, so that too large a folder is refused early.
-        check_size(root, size * len(files) // (number + 1) if number >= 100 else size)
+        check_folder_size(root, size, number + 1, len(files))
     alike = len({(image.shape, image.dtype) for image in pixels}) == 1
     names = np.array([file.as_posix() for file in files], object)
     return Images(np.stack(list(pixels)) if alike else pixels, names, root)

@@ -9,7 +9,7 @@ import numpy as np
 from mark1.spec.hearing import FAINTEST, QUIET, RATE, filter_bank
 
 from ..encode.spectrogram import band_levels, loudness, with_silence
-from ..errors import DataError, check_size
+from ..errors import DataError, check_folder_size, check_size
 from ..inputs import Array, Sounds
 
 SOUND_SUFFIXES = frozenset(
@@ -43,8 +43,7 @@ def read_sounds(root: Path, files: list[Path]) -> Sounds:
         levels = band_levels(with_silence(clips[number], 0), filter_bank(_SURVEY_BANDS))
         silent[number], reach[number] = _is_silent(wave, levels), _reach(levels)
         size += clips[number].nbytes
-        # The first hundred foretell the whole, so that too large a folder is refused early.
-        check_size(root, size * len(files) // (number + 1) if number >= 100 else size)
+        check_folder_size(root, size, number + 1, len(files))
     return Sounds(clips, np.array([file.as_posix() for file in files], object), silent, reach)
 
 
