@@ -46,7 +46,7 @@ def usb(workplace, monkeypatch):
         driver, "usb_ports", lambda: [driver.UsbPort(n, (0x0403, 0x6015), None) for n in ports]
     )
     monkeypatch.setattr(driver, "open_serial", open_serial)
-    monkeypatch.setattr(boards, "known_designs", lambda: [TINY.rewired(1), TINY])
+    monkeypatch.setattr(boards, "known_design", {TINY.fingerprint: TINY}.get)
     yield ports
     assert not any(port and port.is_open for port in ports.values())
 
@@ -89,7 +89,7 @@ def test_data_that_does_not_fit_the_board_gets_the_flash_command(usb, workplace)
 
 
 def test_an_unknown_design_is_never_trained_on(usb, monkeypatch):
-    monkeypatch.setattr(boards, "known_designs", list)
+    monkeypatch.setattr(boards, "known_design", {}.get)
     assert "not built on this machine" in refusal("train digits --on board")
     assert "mark1 flash" in refusal("check --on board")
     assert result_of("train stripes --on board --design tiny.toml")["cycles_per_sample"]

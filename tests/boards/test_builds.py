@@ -11,7 +11,7 @@ from mark1.boards import (
     build,
     estimate,
     known_bauds,
-    known_designs,
+    known_design,
 )
 from mark1.boards.chips import CELLS, Family
 from mark1.boards.toolchain import ToolError, working_tools
@@ -62,7 +62,7 @@ def test_a_bitstream_is_built_once_then_flashed_from_the_cache(
     assert built["fmax_mhz"] >= built["clock_mhz"] and not built["cached"]
     assert built["utilization"]["SPRAMs"] == {"used": 1, "available": 4}
     assert "Critical path report" in Path(built["timing_log"]).read_text()
-    assert tiny in known_designs() and 2_000_000 in known_bauds()
+    assert known_design(tiny.fingerprint) == tiny and 2_000_000 in known_bauds()
 
     assert main(["flash", *options, "--no-check"]) == 0
     output = capsys.readouterr()

@@ -1,10 +1,11 @@
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from mark1.boards import history
-from mark1.spec import STOCK_NAMES, Mark1Error, cache_root, cached_folder
+from mark1.spec import Mark1Error, cache_root, cached_folder, design_to_toml, stock_design
 
 
 @pytest.fixture(autouse=True)
@@ -78,7 +79,23 @@ def test_a_folder_from_before_manifests_is_kept_and_checked_from_then_on():
 def test_a_build_with_a_truncated_record_or_no_design_is_passed_over(record):
     cached_folder("builds/b", lambda folder: (folder / history.RECORD).write_text(record))
     assert history.known_bauds() == history.BAUDS
-    assert len(list(history.known_designs())) == len(STOCK_NAMES)
+    assert history.known_design(1) is None
+
+
+def test_only_a_build_that_may_have_the_fingerprint_has_its_design_read(monkeypatch):
+    designs = [stock_design("digits").rewired(seed) for seed in (1, 2, 3)]
+    records = [{"fingerprint": design.fingerprint} for design in designs[:2]] + [{}]
+    for number, (design, record) in enumerate(zip(designs, records, strict=True)):
+        (folder := cache_root() / f"builds/{number}").mkdir(parents=True)
+        (folder / history.RECORD).write_text(json.dumps(record))
+        (folder / history.DESIGN).write_text(design_to_toml(design))
+    assert [history.known_design(design.fingerprint) for design in designs] == designs
+
+    (cache_root() / "builds/2" / history.DESIGN).write_text("damaged")
+    read, reader = [], history.read_design
+    monkeypatch.setattr(history, "read_design", lambda path: read.append(path) or reader(path))
+    assert history.known_design(1) is None
+    assert [path.parent.name for path in read] == ["2"]
 
 
 def test_a_cache_that_cannot_be_written_names_the_remedy(tmp_path):

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,7 +71,7 @@ def build(
 
     folder = cached_folder(f"{BUILDS}/{board.file_name}-{digest}", fill)
     record = json.loads((folder / RECORD).read_text())
-    record = {field: value for field, value in record.items() if not field.startswith("usb_")}
+    record = {field.name: record[field.name] for field in fields(Build)}
     paths = {field: folder / record[field] for field in ("bitstream", "timing_log")}
     return replace(Build(**record | paths), cached=not made)
 
@@ -141,4 +141,8 @@ def _make(
             for need in planned.needs
         },
     )
-    return asdict(result) | {"usb_id": board.bridge.usb_id, "usb_names": board.bridge.products}
+    return asdict(result) | {
+        "usb_id": board.bridge.usb_id,
+        "usb_names": board.bridge.products,
+        "fingerprint": planned.design.fingerprint,
+    }

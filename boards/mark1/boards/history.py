@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,32 +19,32 @@ DESIGN = "design.toml"
 BAUDS = tuple(sorted({board.bridge.baud for board in BOARDS.values()}, reverse=True))
 
 
-def _is_readable(record: Path) -> bool:
-    try:
-        json.loads(record.read_text())
-        read_design(record.with_name(DESIGN))
-    except (OSError, ValueError, Mark1Error):
-        return False
-    return True
+def _records() -> list[tuple[Path, dict[str, Any]]]:
+    """Each cached build's design file and record, the newest first, but for damaged ones."""
+    found = []
+    for path in cache_root().glob(f"{BUILDS}/*/{RECORD}"):
+        with suppress(OSError, ValueError):
+            design = path.with_name(DESIGN)
+            found.append((design.stat().st_mtime, design, json.loads(path.read_text())))
+    return [(design, record) for _, design, record in sorted(found, reverse=True)]
 
 
-def _records() -> list[Path]:
-    """Each cached build's record, the newest first. A damaged one is passed over."""
-    found = filter(_is_readable, cache_root().glob(f"{BUILDS}/*/{RECORD}"))
-    return sorted(found, key=lambda record: -record.stat().st_mtime)
+def _built_designs(fingerprint: int) -> Iterator[Design]:
+    for path, record in _records():
+        # Reading a design is slow. A record with no fingerprint leaves no other way.
+        if record.get("fingerprint", fingerprint) == fingerprint:
+            with suppress(Mark1Error):
+                yield read_design(path)
 
 
-def _recorded(field: str) -> list[Any]:
-    return [json.loads(record.read_text())[field] for record in _records()]
-
-
-def known_designs() -> Iterator[Design]:
-    yield from map(stock_design, STOCK_NAMES)
-    yield from (read_design(record.with_name(DESIGN)) for record in _records())
+def known_design(fingerprint: int) -> Design | None:
+    """The stock design, or else the newest that was built on this machine, with that hash."""
+    designs = chain(map(stock_design, STOCK_NAMES), _built_designs(fingerprint))
+    return next((design for design in designs if design.fingerprint == fingerprint), None)
 
 
 def known_bauds() -> tuple[int, ...]:
-    return tuple(dict.fromkeys([*_recorded("baud"), *BAUDS]))
+    return tuple(dict.fromkeys([*(record["baud"] for _, record in _records()), *BAUDS]))
 
 
 def known_bridges() -> list[Bridge]:
@@ -53,7 +55,7 @@ def known_bridges() -> list[Bridge]:
         if board.bridge.usb_id
     ]
     built = []
-    for record in (json.loads(record.read_text()) for record in _records()):
+    for _, record in _records():
         usb_id = record["usb_id"] and tuple(record["usb_id"])
         # A record from mark1 0.1 has no names, and must not stand for every FTDI device.
         if usb_id and ("usb_names" in record or all(usb_id != b.usb_id for b in stock)):

@@ -98,7 +98,8 @@ class BackEnd:
     @cached_property
     def held_design(self) -> Design | None:
         """The device's design, if it is a stock one or was built on this machine."""
-        return next(filter(self.holds, boards.known_designs()), None) if self.is_device else None
+        link = self._link or self.standalone
+        return boards.known_design(link.fingerprint) if link else None
 
     def fits(self, design: Design) -> bool:
         """Whether to derive this design. One for sound must leave room for the microphone."""

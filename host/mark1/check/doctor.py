@@ -196,11 +196,10 @@ class Doctor:
             silent = isinstance(self._silence, Silence)
             raise _Fault("nothing answers" if silent else "no usable reply", self._silence)
         fingerprint = self._link.fingerprint
-        designs = [self._design] if self._design else boards.known_designs()
-        design = next((d for d in designs if d.fingerprint == fingerprint), None)
-        if design is None and self._design is None:
-            raise _Untested(f"it holds the unknown design {fingerprint:016x}: give --design")
+        design = self._design or boards.known_design(fingerprint)
         if design is None:
+            raise _Untested(f"it holds the unknown design {fingerprint:016x}: give --design")
+        if design.fingerprint != fingerprint:
             remedy = "the board holds another design than --design: run mark1 flash with that one"
             raise _Fault(f"another design, {fingerprint:016x}", remedy)
         stock = design.name in STOCK_NAMES and stock_design(design.name).fingerprint == fingerprint
