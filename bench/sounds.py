@@ -10,6 +10,7 @@ from .spoken_digits import MISSING, Studio, Take, takes
 
 UNSEEN = ("george", "theo")
 SEEDS = (0, 1, 2)
+NOISE_DB = (30, 20, 15)
 _DESIGNS = {"`words`, the default": (), "`words-small`": ("--design", "words-small")}
 
 
@@ -35,6 +36,15 @@ def _design_row(studio: Studio, name: str, options: tuple[str, ...]) -> list[str
         raise AssertionError(f"the RTL of {name} and the golden model learned other weights")
     unseen = over_seeds(lambda t: t.speaker not in UNSEEN, lambda t: t.speaker in UNSEEN)
     return [name, over_seeds(_trains, _tests), unseen, f"{seconds:.1f}"]
+
+
+def _noise_rows(studio: Studio) -> list[list[str]]:
+    clean, rows = studio.train(_trains, _tests)["model"], []
+    for below_db in NOISE_DB:
+        noisy = studio.with_noise(below_db)
+        scores = noisy.accuracy(clean, _tests), noisy.train(_trains, _tests)["test_accuracy"]
+        rows.append([f"{below_db} dB", *(f"{score:.2%}" for score in scores)])
+    return rows
 
 
 def lesson(studio: Studio, field: str, count: int) -> list[str]:
@@ -73,6 +83,7 @@ def measure() -> str:
     with tempfile.TemporaryDirectory() as folder:
         studio = Studio(Path(folder))
         designs = [_design_row(studio, *design) for design in _DESIGNS.items()]
+        noise = _noise_rows(studio)
         lessons = [
             [
                 "A speaker, from 3 takes of each word; mean of the six",
@@ -95,6 +106,10 @@ files to saving. On the official split, the RTL ends with the same weights.
 
 The filter bank and the designs were chosen on takes 5 to 16 of the training part, clean and with
 noise 30 dB down, and by leaving out each of the other four speakers in turn.
+
+This is `words` on the official test part, with white noise added to each recording.
+
+{table(["The noise is below the word by", "Trained without noise", "Trained with it"], noise)}
 
 `--from`, with no other option, teaches a `words` model what was left out of its training. Accuracy
 is on the official test part, before and after.

@@ -8,6 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+import soundfile
+
 from mark1.cli.main import main
 
 MISSING = "Not measured: `$MARK1_DATA/spoken-digits` is missing."
@@ -36,6 +39,18 @@ class Studio:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._count, self.takes = folder, 0, takes()
+
+    def with_noise(self, below_db: int) -> "Studio":
+        """The same takes, each with white noise so far below its own level."""
+        (folder := self._new_path()).mkdir()
+        noisy, rng = Studio(folder), np.random.default_rng(0)
+        for number, take in enumerate(self.takes):
+            wave, rate = soundfile.read(take.path)
+            wave += rng.normal(0, wave.std() * 10 ** (-below_db / 20), len(wave))
+            path = folder / f"{take.word}_{take.path.name}"
+            soundfile.write(path, wave, rate, "FLOAT")
+            noisy.takes[number] = take._replace(path=path)
+        return noisy
 
     def _new_path(self) -> Path:
         self._count += 1
