@@ -44,7 +44,8 @@ held = {"hebb": {}, "rosenblatt": {}}
 for rule, shares in held.items():
     for load in (0.1, 0.25, 0.5, 1, 1.25):
         with Hopfield(64, on=on) as memory:
-            shares[load] = memory.store(random.random((round(64 * load), 64)) < 0.5, rule).mean()
+            patterns = random.random((round(64 * load), 64)) < 0.5
+            shares[load] = memory.store(patterns, rule, margin=0).mean()
     print(f"{rule}, fixed points:", *(f"{s:.0%} at {load} N;" for load, s in shares.items()))
 
 figure = plt.figure(figsize=(11, 7), layout="constrained")

@@ -77,6 +77,67 @@ def test_recall_keeps_the_shape_and_the_two_values_of_its_cue():
         assert memory.recall(pattern > 0).dtype == bool
 
 
+def test_a_cue_of_only_ones_gets_the_two_values_that_were_stored():
+    for other in (0, -1):
+        with Hopfield(6, on="model") as memory:
+            memory.store([[1] * 5 + [other]])
+            assert memory.recall([[1] * 6]).tolist() == [[1] * 5 + [other]]
+
+
+def test_error_correction_restores_more_patterns_than_hebbs_rule_holds():
+    patterns = np.random.default_rng(0).integers(2, size=(40, 256))
+    cues = patterns ^ (np.arange(256) % 10 == 0)
+    with Hopfield(on="model") as memory, Hopfield(on="model") as copy:
+        assert memory.store(patterns, "rosenblatt").all()
+        copy.write_weights(*memory.read_weights())
+        assert (copy.recall(cues) == patterns).all()
+
+
+def test_error_correction_gives_up_its_margin_to_hold_every_pattern():
+    patterns = np.random.default_rng(0).integers(2, size=(24, 24))
+    with Hopfield(24, weight_bits=6, on="model") as memory:
+        assert not memory.store(patterns, "rosenblatt", margin=24, epochs=100).all()
+        assert memory.store(patterns, "rosenblatt", epochs=100).all()
+
+
+def test_hebbs_rule_says_when_its_weights_are_full(recwarn):
+    patterns = np.random.default_rng(0).integers(2, size=(5, 64)).repeat(150, 0)
+    assert Hopfield(64, weight_bits=12, on="model").store(patterns).all() and not recwarn
+    with pytest.warns(UserWarning, match="raise weight_bits"):
+        assert not Hopfield(64, on="model").store(patterns).all()
+
+
+@pytest.mark.parametrize(("units", "start"), [(256, None), (200, 0.01), (40, 0.01)])
+def test_a_boltzmann_machine_of_any_size_learns_to_complete_patterns(units, start):
+    random, half = np.random.default_rng(0), units // 2
+    patterns = random.integers(2, size=(4, units))
+    with Boltzmann(units, on="model") as machine:
+        if start:
+            small = np.triu(random.normal(0, start, (units, units)), 1)
+            machine.write_weights(small + small.T)
+        machine.learn(patterns, epochs=50)
+        ends = np.array([machine.sample(3, given=own[:half], sweeps=10) for own in patterns])
+    assert (ends == patterns[:, None])[..., half:].mean() > 0.9
+
+
+def test_a_high_temperature_makes_room_for_itself_and_leaves_the_weights_as_fine_as_they_were():
+    with Boltzmann(np.int64(2), on="model") as pair:
+        pair.write_weights([[0, 1e-6], [1e-6, 0]])
+        hot, cold = (pair.sample(np.int64(200), temperature=t) for t in (1, 1e-7))
+    assert 0.4 < (hot[:, 0] == hot[:, 1]).mean() < 0.6 and (cold[:, 0] == cold[:, 1]).all()
+
+
+def coupled_pair(weight, **options):
+    pair = Boltzmann(2, on="model", **options)
+    pair.write_weights([[0, weight], [weight, 0]])
+    return pair
+
+
+def test_a_temperature_that_is_rounded_is_named():
+    with pytest.warns(UserWarning, match=r"is 0\.5, the nearest to 0\.7"):
+        coupled_pair(20, weight_bits=8).sample(temperature=0.7)
+
+
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
@@ -87,7 +148,20 @@ def test_recall_keeps_the_shape_and_the_two_values_of_its_cue():
         (lambda: Boltzmann(2, on="model").write_weights([[0, 1], [2, 0]]), "symmetric"),
         (lambda: Boltzmann(2, on="model").write_weights([[0, 1]]), r"shape \(2, 2\)"),
         (lambda: Boltzmann(2, on="model").sample(temperature=1e6), "temperature must be"),
-        (lambda: Boltzmann(2, on="model").learn([[1, 0, 1]]), "from 0 to 1"),
+        (lambda: Boltzmann(2, on="model").learn([[1, 0, 1]]), "3 values, and the net only 2"),
+        (lambda: Boltzmann(2, on="model").learn([]), "give a list of them"),
+        (lambda: Boltzmann(2, on="model").learn([[1], [1, 0]]), "rows of one length"),
+        (lambda: Boltzmann(2, on="model").learn([[1]], visible=[True]), "each of visible"),
+        (lambda: Boltzmann(2, on="model").learn([[1, 0]], visible=[0, 0]), "2 distinct units"),
+        (lambda: Boltzmann(256, on="model").learn([[1]], step=4), "step must be .* 1 to 2"),
+        (lambda: Boltzmann(2, on="model").sample(visible=[0]), "give both"),
+        (lambda: Boltzmann(2, on="model").sample(temperature=np.nan), "finite"),
+        (lambda: Boltzmann(4, unlinked=[([0], [1])], on="model"), "pairs of ranges"),
+        (lambda: Boltzmann(2, weight_bits=0, on="model"), "weight_bits"),
+        (lambda: coupled_pair(20, weight_bits=8).learn([[1]]), "write smaller ones"),
+        (lambda: Hopfield(2, on="model").store([[1, 0]], "rosenblatt", epochs=-1), "epochs"),
+        (lambda: Hopfield(2, on="model").write_weights([[0, 0.5], [1, 0]]), "whole numbers"),
+        (lambda: Hopfield(2, on="model").write_weights([[0, 999], [1, 0]]), "127"),
     ],
 )
 def test_a_misuse_is_named(misuse, message):

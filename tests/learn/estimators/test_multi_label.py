@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.datasets import load_digits
@@ -49,6 +50,35 @@ def test_it_goes_on_learning_and_says_what_it_cannot_do(tmp_path):
         model.save(tmp_path / "labels.mark1")
     with pytest.raises(Mark1Error, match="reject is for samples with one class"):
         PerceptronClassifier(on="model", reject=0.1).fit(X, Y)
+
+
+@pytest.mark.parametrize("types", ["Int64", "boolean", {"a": bool, "b": int}])
+def test_a_frame_of_labels_gives_plain_answers_whatever_its_types(types, fitted):
+    frame = pd.DataFrame(Y[:400], columns=list("abc")).astype(types)
+    model = PerceptronClassifier(on="model").fit(X[:400], frame)
+    assert model.score(X[:400], Y[:400]) == fitted.score(X[:400], Y[:400])
+    with pytest.raises(Mark1Error, match="in the same order"):
+        model.partial_fit(X[:400], frame[list("cba")])
+
+
+def test_going_on_takes_the_parameters_of_now():
+    model = PerceptronClassifier(on="model", epochs=1, step=1).fit(X[:30], Y[:30])
+    weights, corrections = model.weights_.copy(), model.n_corrections_
+    model.set_params(step=7).partial_fit(X[30:31], ~Y[30:31])
+    assert abs(model.weights_ - weights).max() == 7 and model.n_corrections_ == corrections + 1
+
+
+@pytest.mark.parametrize(
+    ("y", "rule", "message"),
+    [
+        (Y, "winner", "'rosenblatt' or 'hebb'"),
+        (np.where(Y, "yes", "no"), None, "only 0 and 1"),
+        (np.where(Y, np.nan, 1), None, "only 0 and 1"),
+    ],
+)
+def test_what_labels_cannot_be_is_named(y, rule, message):
+    with pytest.raises(Mark1Error, match=message):
+        PerceptronClassifier(on="model", rule=rule).fit(X, y)
 
 
 @pytest.mark.slow

@@ -36,7 +36,10 @@ def derive_multi_label(
     given = design if isinstance(design, Design) and design.is_vector else None
     if given:
         if given.feedback or given.r_units != count:
-            raise DataError(f"design {given.name} needs {count} R-units and no feedback for this y")
+            raise DataError(
+                f"this y needs {count} R-units and no feedback: change design {given.name}, or "
+                "leave it out"
+            )
         design = replace(given, readout=Readout.LARGEST, noisy=False, r_units=1)
     classes = design.classes if isinstance(design, Design) else 10 if design else _MOST_CLASSES
     labels = train.labels % classes
@@ -51,6 +54,6 @@ def derive_multi_label(
 
     stand_in = replace(train, labels=labels, classes=names, targets=None)
     chosen, encoder, _ = derive(stand_in, design, lambda d: fits(with_labels(d)), wiring_seed)
-    return replace(given, stencils=chosen.stencils, wiring=chosen.wiring) if given else with_labels(
-        chosen
-    ), encoder
+    if given:
+        return replace(given, stencils=chosen.stencils, wiring=chosen.wiring), encoder
+    return with_labels(chosen), encoder

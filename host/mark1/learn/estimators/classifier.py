@@ -16,7 +16,7 @@ from mark1.data.derivation.multi_label import rarest_labels
 from mark1.data.derivation.room import grown, with_room
 from mark1.models.model_file import Model
 from mark1.models.recipe import MAX_SEED, Recipe
-from mark1.spec import NO_CLASS, Design
+from mark1.spec import NO_CLASS, Design, Rule
 from mark1.spec.arrays import Pictures, Vector
 from mark1.spec.classic import is_linear
 
@@ -158,6 +158,7 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         """
         self._forget()
         if (indicator := label_indicator(y)) is not None:
+            self._label_columns = list(getattr(y, "columns", ()))
             return self._fit_labels(self._rows(X, reset=True), indicator, sample_weight)
         rows, labels = self._rows(X, reset=True), label_column(y)
         self._labels = classes_of(labels)
@@ -184,7 +185,7 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
             How often each sample is learned. Fractions add up from one sample to the next.
         """
         if self._has_labels or label_indicator(y) is not None:
-            return self._learn_more_labels(X, label_indicator(y), sample_weight)
+            return self._learn_more_labels(X, y, sample_weight)
         if isinstance(self.class_weight, str):
             raise DataError(
                 "class_weight='balanced' is not supported for partial_fit, which never sees all "
@@ -256,26 +257,41 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
         """Whether it was fitted to samples with any number of labels."""
         return self.__sklearn_is_fitted__() and self._model.design.is_vector
 
-    def _fit_labels(self, rows: Any, indicator: Labels, sample_weight: ArrayLike | None) -> Self:
+    def _check_for_labels(self) -> None:
         for name in ("class_weight", "spare_classes", "reject"):
             if getattr(self, name):
                 raise DataError(f"{name} is for samples with one class each: leave it out")
+        if self.rule not in (None, Rule.ROSENBLATT, Rule.HEBB):
+            raise DataError("with several labels a sample, rule must be 'rosenblatt' or 'hebb'")
+
+    def _fit_labels(self, rows: Any, indicator: Labels, sample_weight: ArrayLike | None) -> Self:
+        self._check_for_labels()
         self._labels, self._indicator_type = np.arange(indicator.shape[1]), indicator.dtype
         return self._fit(
             rows, indicator.astype(np.int64), checked_weights(sample_weight, indicator[:, 0])
         )
 
-    def _learn_more_labels(
-        self, X: ArrayLike, indicator: Labels | None, sample_weight: object
-    ) -> Self:
-        if not self._has_labels or indicator is None or sample_weight is not None:
+    def _learn_more_labels(self, X: ArrayLike, y: ArrayLike, sample_weight: object) -> Self:
+        self._check_for_labels()
+        indicator, names = label_indicator(y), list(getattr(y, "columns", ()))
+        if (
+            not self._has_labels
+            or indicator is None
+            or indicator.shape[1] != len(self._labels)
+            or (names and self._label_columns and names != self._label_columns)
+            or sample_weight is not None
+        ):
             raise DataError(
                 "with several labels a sample, partial_fit goes on from fit, with the same columns "
-                "of y and no sample_weight"
+                "of y in the same order, and no sample_weight"
             )
-        samples = Samples(self._pictures(X), indicator.astype(np.int64))
+        pictures, model = self._pictures(X), self._model
+        check_consistent_length(pictures, indicator)
+        samples = Samples(pictures, indicator.astype(np.int64))
+        training = self._recipe().training_for(model.design, model.last_training, pictures)
         with self._machine.running(self._place, learning=True) as learner:
-            answers = learn_once(learner, samples, self._model.last_training.settings())
+            answers = learn_once(learner, samples, training.settings())
+        self.n_corrections_ += int(answers.corrected.sum())
         self.answers_, self.corrected_ = np.ma.MaskedArray(answers.classes), answers.corrected
         return self
 

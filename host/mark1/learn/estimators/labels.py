@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn.utils import assert_all_finite, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets, is_multilabel
+from sklearn.utils.multiclass import check_classification_targets
 
 from mark1.data import DataError
 from mark1.data.inputs import number_text
@@ -23,10 +23,12 @@ def label_column(y: ArrayLike | None) -> Labels:
 
 def label_indicator(y: Any) -> Labels | None:
     """y as a column of 0 and 1 for each label, if it has several labels."""
-    if y is None or not is_multilabel(y):
+    given: Labels = y.toarray() if issparse(y) else np.asarray(y)
+    if given.ndim != 2 or given.shape[1] < 2:
         return None
-    indicator: Labels = y.toarray() if issparse(y) else np.asarray(y)
-    if not np.isin(indicator, (0, 1)).all():
+    # A frame with columns of several types gives objects, which scikit-learn cannot score.
+    indicator = np.array(given.tolist()) if given.dtype == object else given
+    if indicator.dtype.kind not in "biuf" or not np.isin(indicator, (0, 1)).all():
         raise DataError("with a column for each label, y must hold only 0 and 1")
     return indicator
 

@@ -1,6 +1,6 @@
 """What Hopfield's memory and the Boltzmann machine share: one design, open on a back end."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from mark1.backends import open_learner
 from mark1.spec import Design, Mark1Error
 from mark1.spec.arrays import Pictures
+
+from .arguments import bit_rows, numbers
 
 Floats = NDArray[np.float64]
 
@@ -43,15 +45,21 @@ class Net:
         signs, (weights, biases) = 2.0 * self._pictures(states)[..., 0] - 1, self.read_weights()
         return np.asarray(-np.einsum("ni,ni->n", signs @ weights, signs) / 2 - signs @ biases)
 
-    def _pictures(self, states: ArrayLike, units: int | None = None) -> Pictures:
-        """A column of bits for each state. They may be 0 and 1, or -1 and 1."""
-        array: NDArray[Any] = np.asarray(states)
-        units = units or self.units
-        if array.ndim < 2 or np.prod(array.shape[1:]) != units:
+    def _pictures(self, patterns: ArrayLike) -> Pictures:
+        """A column of bits for each."""
+        bits = bit_rows(patterns)
+        if bits.shape[1] != self.units:
             raise Mark1Error(
-                f"the patterns have the shape {array.shape}: give a list of them, each of {units} "
-                "values"
+                f"a pattern has {bits.shape[1]} values: give one for each of {self.units} units"
             )
-        if not (np.isin(array, (0, 1)).all() or np.isin(array, (-1, 1)).all()):
-            raise Mark1Error("a pattern's values must be 0 and 1, or -1 and 1: compare with a cut")
-        return (array > 0).astype(np.uint8).reshape(-1, units, 1)
+        return bits[..., None]
+
+    def _weight_rows(self, weights: ArrayLike, biases: ArrayLike) -> Floats:
+        """As the chip has them, with the biases last."""
+        matrix, last = numbers("weights", weights), numbers("biases", biases)
+        shape = self.units, self.units
+        if matrix.shape != shape or last.shape not in ((), shape[1:]):
+            raise Mark1Error(f"give weights of the shape {shape}, and a bias for each unit or one")
+        if matrix.diagonal().any():
+            raise Mark1Error("a unit has no weight to itself: put zeros on the diagonal")
+        return np.vstack([matrix, np.broadcast_to(last, self.units)])
