@@ -68,7 +68,7 @@ def routed(core: AxiCore) -> dict[str, Any]:
 
     def route(folder: Path) -> None:
         flow.synthesise(folder / "work")
-        routing = flow.route(folder / "work", seed=1)
+        routing = flow.route(folder / "work", seed=1, announce=print)
         if routing.error:
             raise routing.error
         (folder / "routed.json").write_text(json.dumps(routing.used | {"fmax": routing.fmax_mhz}))

@@ -63,5 +63,7 @@ def test_a_router_that_redoes_late_routes_for_too_long_is_run_again_without(tmp_
     )
     monkeypatch.setattr(toolchain, "_entry_point", lambda _: EntryPoint("", "router:main", ""))
     monkeypatch.setattr(flow, "RIP_UP_SECONDS", 0.5)
-    flow._run_router(["nextpnr", "--tmg-ripup", "--seed", "1"], tmp_path / "log")
+    said = []
+    flow._run_router(["nextpnr", "--tmg-ripup", "--seed", "1"], tmp_path / "log", said.append)
+    assert "Routing again" in said[0]
     assert (tmp_path / "log").read_text() == "--seed 1\n"

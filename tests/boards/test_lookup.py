@@ -7,7 +7,7 @@ from amaranth_boards.colorlight_5a75b_r7_0 import Colorlight_5A75B_R70Platform
 from amaranth_boards.icesugar import ICESugarPlatform
 from amaranth_boards.upduino_v3 import UpduinoV3Platform
 
-from mark1.boards import FpgaBoard, build, chips, estimate, find_board, flash, known_usb_ids
+from mark1.boards import FpgaBoard, build, chips, estimate, find_board, flash, known_bridges
 from mark1.boards.builds import make_flow
 from mark1.spec import Mark1Error
 
@@ -35,7 +35,7 @@ def test_the_documented_board_is_found_in_the_current_folder(documented_board, t
 @pytest.mark.slow
 def test_the_documented_board_builds_and_is_then_looked_for(documented_board, tiny, yosys):
     assert build(tiny, documented_board).baud == 115_200
-    assert documented_board.bridge.usb_id in known_usb_ids()
+    assert documented_board.bridge.usb_id in [bridge.usb_id for bridge in known_bridges()]
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,9 @@ def test_what_is_out_of_range_is_refused_and_changes_nothing(library, line):
         assert driver.call("load_weights", first, count, weights.ctypes) is Status.OUT_OF_RANGE
     for offset in (2, CONTROL.offset, 1 << 20):
         assert driver.call("write", offset, 1) is Status.OUT_OF_RANGE
+    for register, most in (Register.STEP, TINY.max_step), (Register.MARGIN, TINY.max_margin):
+        assert driver.call("write", 4 * register, most) is Status.OK
+        assert driver.call("write", 4 * register, most + 1) is Status.OUT_OF_RANGE
     weights[-1, -1] = 8
     assert driver.load_weights(weights) is Status.OUT_OF_RANGE
     assert not driver.save_weights().any()

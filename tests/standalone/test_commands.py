@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from mark1.boards import BOARDS, Build, Flashed, estimate
+from mark1.boards.platforms import oscillator_mhz
 from mark1.driver.standalone_board import Events, StandaloneCore
 from mark1.models.model_file import load_model
 from mark1.sim import VirtualFlash
@@ -45,6 +46,9 @@ def test_a_model_is_flashed_watched_taught_and_pulled(board, monkeypatch):
         before = result_of("predict first.mark1 new.npz --on PORT1")
     assert before == result_of("predict first.mark1 new.npz --on model")
 
+    result_of("pull --on PORT1 --out same.mark1")
+    assert load_model("same.mark1").can_rehearse
+
     doings = iter([lambda: board.teach(samples([2])[0], 2), lambda: board.ask(samples([1])[0])])
     poll = Events.poll
     monkeypatch.setattr(Events, "poll", lambda events: (next(doings, int)(), poll(events))[1])
@@ -60,6 +64,22 @@ def test_a_model_is_flashed_watched_taught_and_pulled(board, monkeypatch):
     assert mark1("train data.npz --from taught.mark1 --on model --out more.mark1").status == 0
     assert mark1("report taught.mark1").status == 0
 
+    monkeypatch.setattr("mark1.boards.flash", lambda *_, **__: pytest.fail("it was loaded"))
+    for line in FLASH, FLASH.replace(" --loaded", ""):
+        assert "first run `mark1 pull" in refusal(f"{line} --design more.mark1")
+    result_of(f"{FLASH} --design first.mark1")
+    assert len(board.log()[1]) == 1
+    result_of(f"{FLASH} --design more.mark1 --forget")
+    assert len(board.log()[1]) == 0
+
+
+def test_commands_for_the_usual_bitstream_know_a_board_that_works_alone(board, monkeypatch):
+    assert "learns only by its buttons" in refusal("check --on PORT1")
+    monkeypatch.setattr("mark1.check.doctor.working_tools", lambda *_: {"yosys": "1"})
+    monkeypatch.setattr("mark1.check.doctor.SerialStream", lambda *_: board)
+    status, out, _ = mark1("doctor --on PORT1")
+    assert status == 0 and "not tested: it works alone" in out
+
 
 @pytest.mark.slow
 def test_a_blank_board_gives_a_model_once_it_is_taught(board, monkeypatch):
@@ -74,7 +94,9 @@ def test_a_blank_board_gives_a_model_once_it_is_taught(board, monkeypatch):
     assert "teach it first" in refusal("pull --on PORT1 --out m.mark1")
     for label in 0, 2:
         board.teach(samples([label])[0], label)
-    assert "the 3 from class 0 to 2" in refusal("pull --on PORT1 --out m.mark1 --names a b")
+    assert "3 new class(es) (0, 1, 2), and --names gives 2" in refusal(
+        "pull --on PORT1 --out m.mark1 --names a b"
+    )
     assert "not a mark1 model" in refusal("pull --on PORT1 --out data.npz")
     result_of("pull --on PORT1 --out m.mark1")
     labels = result_of("predict m.mark1 new.npz --on model")["labels"]
@@ -89,6 +111,10 @@ def test_a_blank_board_gives_a_model_once_it_is_taught(board, monkeypatch):
         ("--board icebreaker --microphone --design mnist", "does not hear"),
         ("--board icebreaker --sensor nowhere:Sensor --design digits", "cannot load sensor"),
         ("--board icebreaker --sensor pathlib:Path", "give --design"),
+        ("--board icebreaker --sensor math:pi --design digits", "is not a sensor"),
+        ("--board icebreaker --microphone --uart 4,2", "give --uart two other pins"),
+        ("--board icebreaker --microphone --baud 3000000", "a bit takes 16 cycles"),
+        ("--board icebreaker --microphone --design net-256", "a bit for each R-unit"),
         ("--board icebreaker --microphone --design words", "does not fit"),
     ],
 )
@@ -100,4 +126,5 @@ def test_what_cannot_work_alone_is_refused_before_any_build(options, cause):
 def test_each_board_with_a_panel_has_a_design_for_its_microphone(name):
     found = json.loads(mark1(f"estimate --board {name} --microphone --json").out)
     assert found["fits"] and found["baud"] == 1_000_000
+    assert oscillator_mhz(BOARDS[name].with_sensor()) in (12, 25)
     assert estimate(stock_design(found["design"]), BOARDS[name]).fits

@@ -7,7 +7,7 @@ from .builds import Build, build
 from .catalog import BOARDS
 from .estimates import DoesNotFit, Estimate, estimate
 from .flashing import Flashed, flash
-from .history import known_bauds, known_bridges, known_design, known_usb_ids
+from .history import known_bauds, known_bridges, known_design
 from .lookup import find_board
 from .own_tool import OwnTool
 from .programmer import Programmer
@@ -34,6 +34,5 @@ __all__ = [
     "known_bauds",
     "known_bridges",
     "known_design",
-    "known_usb_ids",
     "warm_tools",
 ]

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
-from mark1.spec import STOCK_NAMES, Design, Geometry, Mark1Error, stock_design
+from mark1.spec import Design, Geometry, Mark1Error, stock_design
 from mark1.spec.preset import Preset
-from mark1.spec.standalone import BAUD
+from mark1.spec.standalone import BAUD, CLOCKS_A_BIT
 
 from .bridges import ADAPTER, Bridge
 from .chips import Chip
@@ -91,7 +91,9 @@ class FpgaBoard:
         board = copy.copy(self)
         # The flash feeds the core, so a wider one would only wait.
         board.sensor, board.widest, board.sdram, board.packed = sensor, Geometry(), False, False
-        board.bridge = replace(self.bridge, baud=min(self.bridge.baud, BAUD))
+        board.bridge = replace(
+            self.bridge, baud=min(self.bridge.baud, BAUD), clocks_a_bit=CLOCKS_A_BIT
+        )
         board.clock_mhz = self.panel.clock_mhz
         return board
 
@@ -127,8 +129,7 @@ class FpgaBoard:
         if self.sensor and self.sensor is not microphone:
             raise Mark1Error("a sensor of your own needs a design for its pictures: give --design")
         for name in WORD_DESIGNS if self.sensor else MNIST_DESIGNS:
-            if name in STOCK_NAMES:
-                design = stock_design(name)
-                if all(need.fits for need in self.fitting(design).needs(self.geometry(design))):
-                    return design
+            design = stock_design(name)
+            if all(need.fits for need in self.fitting(design).needs(self.geometry(design))):
+                return design
         raise Mark1Error(f"no stock design fits {self.name}: give a smaller --design")

@@ -1,11 +1,9 @@
 """The USB-to-serial bridges on boards, and the baud rates that they can make."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mark1.spec import Mark1Error
 
-CLOCKS_PER_BIT = 8
-"""The fewest clock cycles for each bit that the gateware's UART works with."""
 SLOWER_BAUDS = (1_000_000, 115_200)
 """The rates to fall back on if the clock is too slow for the bridge's own."""
 LOWEST_BAUD = 9600
@@ -33,6 +31,8 @@ class Bridge:
     baud: int
     ftdi_base: int | None = None
     products: tuple[str, ...] = ()
+    clocks_a_bit: int = field(default=8, kw_only=True, repr=False)
+    """The fewest with which the gateware at its other end works."""
 
     def named(self, *products: str) -> "Bridge":
         return replace(self, products=products)
@@ -46,7 +46,7 @@ class Bridge:
 
     def baud_at(self, clock_hz: float, chosen: int | None = None) -> int:
         """The user's chosen rate, or else the fastest that both the bridge and the clock allow."""
-        limit = int(clock_hz / CLOCKS_PER_BIT)
+        limit = int(clock_hz / self.clocks_a_bit)
         if chosen is None:
             return max(b for b in (self.baud, *SLOWER_BAUDS) if b <= min(limit, self.baud))
         if chosen < LOWEST_BAUD:
@@ -55,7 +55,7 @@ class Bridge:
         if chosen > limit:
             raise Mark1Error(
                 f"{chosen} baud is too fast for a clock of {clock_hz / 1e6:g} MHz, since a bit "
-                f"takes {CLOCKS_PER_BIT} cycles: lower --baud to {nearest}"
+                f"takes {self.clocks_a_bit} cycles: lower --baud to {nearest}"
             )
         if abs(nearest / chosen - 1) > TOLERANCE:
             raise Mark1Error(

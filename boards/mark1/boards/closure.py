@@ -57,7 +57,7 @@ def close_timing(
         for seed in count(1):
             announce(f"Placing and routing for {clock:g} MHz, try {seed}")
             with reporting(Flow.route_log(folder, seed), announce):
-                routing = flow.route(folder, seed)
+                routing = flow.route(folder, seed, announce)
             check_fit(routing.used)
             if routing.error:
                 routing.error.add_note("If the chip is nearly full, lower the design's stencils.")

@@ -57,6 +57,8 @@ class Estimate:
             f"are {need.available:,}, so lower {need.remedy}"
             for need in over
         )
+        if self.design.training.epochs_run:
+            causes += f". For a smaller model, train again with --board {self.board.name}"
         return f"design {self.design.name} does not fit {self.board.name}: {causes}"
 
     @property

@@ -9,7 +9,7 @@ from mark1.spec import Design, Geometry, Layout
 from .board import FpgaBoard
 from .chips import BLOCK_RAMS, CELLS, Chip, Family
 from .estimates import Estimate, estimate
-from .fitting import Fitting, Need
+from .fitting import LINK_MEMORIES, Fitting, Need
 from .memory import Mapping, map_memory
 
 ENCODER_COSTS = {
@@ -32,7 +32,6 @@ FROZEN_SHARES = {
     "product bits": 0.5,
     "delta bits": 0,
 }
-_LINK_MEMORIES = ("requests", "answers", "replies")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class _CoreFitting(Fitting):
         self._encoding = encoding
 
     def _memories(self, layout: Layout) -> list[tuple[str, Mapping]]:
-        kept = [memory for memory in super()._memories(layout) if memory[0] not in _LINK_MEMORIES]
+        kept = [memory for memory in super()._memories(layout) if memory[0] not in LINK_MEMORIES]
         return [*kept, ("requests", self._buffer)]
 
     def part_sizes(self, geometry: Geometry) -> dict[str, float]:

@@ -42,6 +42,7 @@ _REMEDIES = {
     "pictures": "retina or s_bits",
     "requests": "retina or s_bits",
 }
+LINK_MEMORIES = ("requests", "answers", "replies")
 
 
 @dataclass(frozen=True)

@@ -104,12 +104,12 @@ class Flow:
         toolchain.run(self._synthesise, self.synthesis_log(folder))
         self._vendor.mend_netlist(folder)
 
-    def route(self, folder: Path, seed: int) -> Routing:
+    def route(self, folder: Path, seed: int, announce: toolchain.Announce) -> Routing:
         """Place and route. Only a result that meets the clock is kept for `pack`."""
         log, report = self.route_log(folder, seed), folder / f"timing-seed{seed}.json"
         options = ["--seed", str(seed), "--freq", str(self.pll.mhz), "--report", report.name]
         try:
-            _run_router([*self._route, *options, "--timing-allow-fail"], log)
+            _run_router([*self._route, *options, "--timing-allow-fail"], log, announce)
         except toolchain.ToolError as error:
             return Routing(self._counts(log), error=error)
         fmax = min(clock["achieved"] for clock in json.loads(report.read_text())["fmax"].values())
@@ -142,11 +142,13 @@ class Flow:
         return {names[kind]: int(count) for kind, count in counts.items() if kind in names}
 
 
-def _run_router(command: list[str], log: Path) -> None:
+def _run_router(command: list[str], log: Path, announce: toolchain.Announce) -> None:
     """Redoing late routes never ends if the clock is out of reach, so it has a time limit."""
     try:
         toolchain.run(command, log, RIP_UP_SECONDS if _RIP_UP in command else None)
     except TimeoutExpired:
+        kept = log.replace(log.with_suffix(".stopped.log"))
+        announce(f"Redoing late routes took too long, as {kept} shows. Routing again without that")
         toolchain.run([word for word in command if word != _RIP_UP], log)
 
 

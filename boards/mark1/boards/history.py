@@ -61,7 +61,3 @@ def known_bridges() -> list[Bridge]:
         if usb_id and ("usb_names" in record or all(usb_id != b.usb_id for b in stock)):
             built.append(Bridge(usb_id, record["baud"]).named(*record.get("usb_names", ())))
     return list(dict.fromkeys([*stock, *built]))
-
-
-def known_usb_ids() -> tuple[tuple[int, int], ...]:
-    return tuple(dict.fromkeys(bridge.usb_id for bridge in known_bridges() if bridge.usb_id))

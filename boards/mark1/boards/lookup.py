@@ -1,6 +1,7 @@
 """From what a user types after --board to a board."""
 
 import importlib
+import inspect
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,9 +36,12 @@ def find_board(name: str) -> FpgaBoard:
     if not module_name:
         return _by_module(name)
     if module_name in found_boards.modules():
-        for platform in found_boards.platforms_in(module_name).values():
+        platforms = found_boards.platforms_in(module_name)
+        for platform in platforms.values():
             if platform.__name__ == class_name:
                 return found_boards.board_from(name, platform)
+        if platforms and not Path(f"{module_name}.py").exists():
+            raise Mark1Error(f"there is no board {name}: choose {', '.join(platforms)}")
     kind = _load_class("board", name)
     if found_boards.is_platform(kind):
         return found_boards.board_from(name, kind)
@@ -57,7 +61,14 @@ def find_board(name: str) -> FpgaBoard:
 
 def find_sensor(name: str) -> Any:
     """The class of a user's own sensor, from `module:Class`."""
-    return _load_class("sensor", name)
+    kind = _load_class("sensor", name)
+    try:
+        inspect.signature(kind).bind("design", "clock_hz")
+    except (TypeError, ValueError) as error:
+        raise Mark1Error(
+            f"{name} is not a sensor: name a class that is made as Class(design, clock_hz)"
+        ) from error
+    return kind
 
 
 def _load_class(what: str, name: str) -> Any:

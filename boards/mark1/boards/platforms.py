@@ -9,6 +9,7 @@ from mark1.spec import Mark1Error
 
 from .board import FpgaBoard
 from .chips import Family
+from .panel_pins import claim_panel
 from .vendor import VENDORS
 
 _ADAPTER_PADS: dict[Family, dict[str, object]] = {
@@ -115,9 +116,16 @@ def _claim_pins(board: FpgaBoard, platform: Any) -> None:
                 f"board {board.name} has no pins for {name}: add that resource to its platform()"
             )
     optional = [("held_high", 0), ("pulled_up", 0), ("uart", 0)]
-    for name, number in [*needed, *optional, *(("led", led) for led in board.leds[:3])]:
+    leds = () if board.sensor else board.leds[:3]
+    for name, number in [*needed, *optional, *(("led", led) for led in leds)]:
         if error := _claim(platform, name, number):
             remedy = "set its leds to others, or to ()" if name == "led" else "mend its platform()"
             if name == "uart" and board.uart:
                 remedy = "give --uart two other pins"
             raise Mark1Error(f"board {board.name} cannot have {name} {number} ({error}): {remedy}")
+    if board.sensor and board.panel:
+        try:
+            claim_panel(platform, board.panel)
+        except ResourceError as error:
+            remedy = "give --uart two other pins" if board.uart else "mend its panel"
+            raise Mark1Error(f"board {board.name} cannot work alone ({error}): {remedy}") from error

@@ -8,10 +8,9 @@ from mark1.spec.hearing import Hearing
 from mark1.spec.standalone import MEMORY_WORDS, WORD_BITS, check_standalone
 
 from .chips import Chip
-from .fitting import Fitting, Need
+from .fitting import LINK_MEMORIES, Fitting, Need
 from .memory import Mapping, map_memory
 
-_LINK_MEMORIES = ("requests", "answers", "replies")
 _SAVED_CELLS = 750
 """By the lean link and the sequencer, against the link that they replace."""
 _MICROPHONE_CELLS = 900
@@ -47,6 +46,10 @@ class Panel:
     output_pins: str
     clock_mhz: float
 
+    @property
+    def leds(self) -> tuple[int, ...]:
+        return *self.class_leds, self.answer_led, self.full_led
+
     def shows(self, design: Design) -> bool:
         """Whether the LEDs can tell each of its classes from "none", which lights them all."""
         return design.classes < 1 << len(self.class_leds)
@@ -79,7 +82,7 @@ class StandaloneFitting(Fitting):
     def _memories(self, layout: Layout) -> list[tuple[str, Mapping]]:
         added = [(WORD_BITS, MEMORY_WORDS), *_MICROPHONE_MEMORIES * self._listens]
         return [
-            *(memory for memory in super()._memories(layout) if memory[0] not in _LINK_MEMORIES),
+            *(memory for memory in super()._memories(layout) if memory[0] not in LINK_MEMORIES),
             *(("standalone", map_memory(self._chip.family, *shape, None)) for shape in added),
         ]
 

@@ -90,6 +90,11 @@ FORGET_SECONDS = 2
 
 def check_standalone(design: Design) -> None:
     """Refuse a design that is too large for 16-bit words or for the class pins."""
+    if design.regression or design.is_vector:
+        raise DesignError(
+            f"a standalone board shows one class at a time, and design {design.name} answers with "
+            f"{'a number' if design.regression else 'a bit for each R-unit'}: use it with a host"
+        )
     limits = {
         "r_units": (design.r_units, NO_CLASS_PINS),
         "weight_bits": (design.weight_bits, WORD_BITS),
@@ -101,11 +106,6 @@ def check_standalone(design: Design) -> None:
                 f"{name} is {value} in design {design.name}, and a standalone board takes at most "
                 f"{most}: lower it"
             )
-    if design.regression or design.is_vector:
-        raise DesignError(
-            f"a standalone board shows one class at a time, and design {design.name} answers with "
-            f"{'a number' if design.regression else 'a bit for each R-unit'}: use it with a host"
-        )
 
 
 # The sequencer's addresses, which a host reads and writes too.

@@ -19,7 +19,7 @@ from mark1.spec import (
 )
 from mark1.spec.input import InputKind
 
-from .finding import connect
+from .finding import connect, refuse_board_as_port
 from .learner import Learner, ignore
 
 if TYPE_CHECKING:
@@ -66,7 +66,17 @@ class BackEnd:
 
             check_platform()
         elif self.is_device:
-            self._connect(baud)
+            from mark1.driver.errors import LinkError, NoBoard
+
+            refuse_board_as_port(on, f", or --board {on} to simulate it")
+            try:
+                self._connect(baud)
+            except LinkError as error:
+                if isinstance(error, NoBoard):
+                    error.add_note("With no board, --on sim simulates one.")
+                elif on != "board" and on.isalpha():
+                    error.add_note("Besides a serial port, --on takes sim, model or board.")
+                raise
 
     def _connect(self, baud: int | None) -> None:
         from mark1.driver.errors import LinkError, Noise, Silence
@@ -127,13 +137,16 @@ class BackEnd:
         if self.board is not None and not self.board.store:
             raise Mark1Error(f"{self.board.name} has no sample store: leave --store out")
 
-    def open(self, design: Design, waves: Path | None = None, *, store: bool = False) -> Learner:
-        """The learner, which lasts until the back end is closed. A board may hold old weights."""
+    def refuse_standalone(self) -> None:
         if self.standalone:
             raise Mark1Error(
                 f"the board on {self.on} works alone, and learns only by its buttons: use mark1 "
                 "predict, watch or pull, or flash it without --microphone or --sensor"
             )
+
+    def open(self, design: Design, waves: Path | None = None, *, store: bool = False) -> Learner:
+        """The learner, which lasts until the back end is closed. A board may hold old weights."""
+        self.refuse_standalone()
         self.accept(design)
         if self.on == "model":
             from mark1.model import GoldenModel

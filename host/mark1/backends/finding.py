@@ -24,21 +24,29 @@ class SeveralBoards(Mark1Error):
 
 def board_ports(board: boards.FpgaBoard | None = None) -> list["UsbPort"]:
     """The ports that may be a known board's, or `board`'s. Raises LinkError if there are none."""
-    from mark1.driver import LinkError, usb_ports
+    from mark1.driver import usb_ports
+    from mark1.driver.errors import NoBoard
 
     bridges = [*boards.known_bridges(), *([board.bridge] if board else [])]
     present = usb_ports()
     if ports := [p for p in present if any(b.matches(p.usb_id, p.product) for b in bridges)]:
         return ports
-    error = LinkError(
-        "no supported board is plugged in: check its USB cable, name its port with --on PORT, "
-        "or simulate it with --on sim"
+    error = NoBoard(
+        "no supported board is plugged in: check its USB cable, or name its port with --on PORT"
     )
     if present:
         error.add_note(
             f"These may be anything, and were left alone: {', '.join(map(str, present))}"
         )
     raise error
+
+
+def refuse_board_as_port(on: str, remedy: str = "") -> None:
+    if on.lower() in boards.BOARDS:
+        raise Mark1Error(
+            f"{on} is a kind of board, not a port: use --on board for one that is plugged in"
+            + remedy
+        )
 
 
 def connect(
@@ -60,19 +68,10 @@ def connect_by(
     """The same for any kind of link, which `open_serial` opens from a port and rates to try."""
     from mark1.driver import LinkError
 
-    if on.lower() in boards.BOARDS:
-        raise LinkError(
-            f"{on} is a kind of board, not a port: use --on board for one that is plugged in, "
-            f"or --board {on} to simulate it"
-        )
+    refuse_board_as_port(on)
     bauds = (baud,) if baud else boards.known_bauds()
     if on != "board":
-        try:
-            return on, open_serial(on, bauds)
-        except LinkError as error:
-            if on.isalpha():
-                error.add_note("Besides a serial port, --on takes sim, model or board.")
-            raise
+        return on, open_serial(on, bauds)
     candidates = board_ports(board)
     announce(f"Looking for a board on {', '.join(map(str, candidates))}")
     ports = [port.device for port in candidates]

@@ -18,14 +18,13 @@ from mark1.driver.standalone_flash import StandaloneFlash
 from mark1.models.progress import weights_sha256
 from mark1.spec import Design
 from mark1.spec.arrays import Vector, Weights
-from mark1.spec.standalone import BAUD
 
 from .finding import connect_by
 from .learner import Advance, call_samples
 
 _TRIES_AT_A_RATE = 3
 _ROUNDS = 15
-"""Of all the rates, which outlasts a board's learning, and a usual erase."""
+"""Shared among the rates. That outlasts a board's learning, and a usual erase."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Notes:
 
 def open_lean(path: str, bauds: Sequence[int], rounds: int) -> LeanLink:
     """Connect to a standalone board on a serial port, at the first rate that it answers to."""
-    *others, last = [*bauds] * rounds
+    *others, last = [*bauds] * max(1, rounds // len(bauds))
     for baud in others:
         try:
             return _open_at(path, baud)
@@ -74,7 +73,7 @@ def connect_standalone(
     rounds: int = _ROUNDS,
 ) -> tuple[str, LeanLink]:
     """The port that `on` stands for, and a link with the standalone board on it."""
-    return connect_by(partial(open_lean, rounds=rounds), on, baud or BAUD, board, announce)
+    return connect_by(partial(open_lean, rounds=rounds), on, baud, board, announce)
 
 
 def standalone_classes(

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from mark1 import boards
 from mark1.backends.finding import SeveralBoards, board_ports, connect
+from mark1.backends.standalone import connect_standalone
 from mark1.boards.flashing import programmer_of
 from mark1.boards.programmer import PROGRAM
 from mark1.boards.toolchain import working_tools
@@ -74,6 +76,7 @@ class Doctor:
         self._link: Link | None = None
         self._device: Board | None = None
         self._silence: LinkError | None = None
+        self._works_alone = False
 
     def examine(self) -> list[Finding]:
         """In the chain's order."""
@@ -126,7 +129,7 @@ class Doctor:
             name = f"{PROGRAM} {programmer.installed_version()}"
         except Mark1Error as error:
             raise _Fault("not installed", error) from error
-        if self._link is not None:
+        if self._link is not None or self._works_alone:
             return f"{name}, not run, since that can reset a design that answers"
         try:
             programmer.check(self._board.bridge.usb_id)
@@ -159,6 +162,12 @@ class Doctor:
         bauds = list(dict.fromkeys(filter(None, [self._baud, *boards.known_bauds()])))
         baud = self._find_baud(bauds)
         if self._link is None:
+            with suppress(LinkError):
+                connect_standalone(self._place, self._baud, self._board, lambda _: None, 1)[
+                    1
+                ].close()
+                self._works_alone = True
+                return "it answers as a board that works alone"
             if isinstance(self._silence, Noise):
                 raise _Fault("noise, and no reply at any known rate", self._silence)
             raise _Untested("no reply at " + ", ".join(map(str, bauds)))
@@ -174,11 +183,14 @@ class Doctor:
             raise _Fault(fact, remedy)
         return fact
 
+    @property
+    def _place(self) -> str:
+        return self._ports[0] if len(self._ports) == 1 else "board"
+
     def _find_baud(self, bauds: list[int]) -> int | None:
-        on = self._ports[0] if len(self._ports) == 1 else "board"
         for baud in bauds:
             try:
-                _, self._link = connect(on, baud, self._board, lambda _: None)
+                _, self._link = connect(self._place, baud, self._board, lambda _: None)
                 return baud
             except SeveralBoards as error:
                 raise _Fault("several boards answer", error) from error
@@ -189,6 +201,8 @@ class Doctor:
         return None
 
     def _gateware(self) -> str:
+        if self._works_alone:
+            raise _Untested("it works alone, so mark1 pull compares it with the golden model")
         if self._link is None:
             assert self._silence is not None
             if self._board and self._board.hint:

@@ -16,6 +16,7 @@ from .trials import TRIAL_SAMPLES, make_trials
 RETURN_SECONDS = 10.0
 """How long the port may be away, and the FPGA may take to read its flash."""
 _PAUSE_SECONDS = 0.5
+RELOAD = "the load failed, so connect only one board, and flash it again"
 
 Connect = Callable[[str, int, FpgaBoard, Callable[[str], object]], tuple[str, AnyLink]]
 
@@ -60,6 +61,7 @@ def wait_for_design(
     on: str,
     baud: int,
     announce: Callable[[str], object],
+    remedy: str = RELOAD,
 ) -> tuple[str, AnyLink]:
     """The port of a board that has just been loaded with `design`, and a link with it."""
     port, link = _wait_for_link(connect, board, on, baud, announce)
@@ -67,8 +69,7 @@ def wait_for_design(
         link.close()
         raise Mark1Error(
             f"the board on {port} still holds another design (fingerprint "
-            f"{link.fingerprint:016x}, not {design.fingerprint:016x}), so the load failed: "
-            "connect only one board, and flash it again"
+            f"{link.fingerprint:016x}, not {design.fingerprint:016x}): {remedy}"
         )
     return port, link
 

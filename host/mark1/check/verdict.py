@@ -64,6 +64,7 @@ def check(
     check_int("seed", seed, 0, MAX_SEED)
     if back_end.on == "model":
         raise Mark1Error("the golden model always equals itself: check --on sim, board or a port")
+    back_end.refuse_standalone()
     if waves is not None:
         if back_end.is_device:
             raise Mark1Error("only the simulator can save waves: use --on sim")

@@ -44,9 +44,13 @@ def run(args: argparse.Namespace) -> int:
         links = [asdict(found) for found in findings]
         print_json({"first_failure": first and first.link, "system": system, "links": links})
         return int(first is not None)
-    print(
-        f"The first link to fail is the {first.link}: {first.remedy}" if first else "None failed."
-    )
+    gateware = next(found for found in findings if found.link == "gateware")
+    if first:
+        print(f"The first link to fail is the {first.link}: {first.remedy}")
+    elif gateware.state is State.UNTESTED:
+        print(f"None failed, but the gateware and the memories were not tested: {gateware.fact}.")
+    else:
+        print("None failed.")
     print(f"\nFor a bug report, with nothing personal in it:\n\n    {system}")
     for found in findings:
         print(f"    {found.link:<11} {found.state}: {found.fact}")

@@ -51,8 +51,12 @@ def _with_encoder(args: argparse.Namespace) -> "Estimate":
     return fit
 
 
+def _is_fed_by_uart(result: "Estimate") -> bool:
+    return not (result.encoder_cycles or result.board.sensor)
+
+
 def _fields(result: "Estimate") -> dict[str, object]:
-    has_uart = not result.encoder_cycles
+    has_uart, is_fed = not result.encoder_cycles, _is_fed_by_uart(result)
     return {
         "board": result.board.name,
         "design": result.design.name,
@@ -67,7 +71,7 @@ def _fields(result: "Estimate") -> dict[str, object]:
         "baud": result.baud if has_uart else None,
         "least_cycles_per_sample": result.least_cycles,
         "most_samples_per_second": round(result.core_rate),
-        "most_uart_samples_per_second": round(result.uart_rate) if has_uart else None,
+        "most_uart_samples_per_second": round(result.uart_rate) if is_fed else None,
     }
 
 
@@ -76,14 +80,19 @@ def _describe(result: "Estimate") -> str:
     exported = ", exported with its encoder," if result.encoder_cycles else ""
     lines = [f"Design {result.design.name}{exported} {verdict} {result.board.name}:"]
     lines += [usage_line(n.resource, n.used, n.available, exact=n.exact) for n in result.needs]
-    if result.fits:
+    if not result.fits:
+        return "\n".join(lines)
+    lines += [
+        f"  core         up to {result.core_rate:,.0f} "
+        f"{'sweeps' if result.design.settles else 'samples'}/s: {result.least_cycles:,} cycles at "
+        f"{result.board.clock_mhz:g} MHz"
+    ]
+    if not result.design.settles:
         lines += [
-            f"  core         up to {result.core_rate:,.0f} samples/s: {result.least_cycles:,} "
-            f"cycles at {result.board.clock_mhz:g} MHz",
             f"               less with corrections, or past {result.free_active_units:,} active "
-            "A-units a sample",
+            "A-units a sample"
         ]
-    if result.fits and not result.encoder_cycles:
+    if _is_fed_by_uart(result):
         lines += [f"  UART         up to {result.uart_rate:,.0f} samples/s at {result.baud:,} baud"]
         lines += ["               more where they have zero bytes"] * result.board.packed
     return "\n".join(lines)

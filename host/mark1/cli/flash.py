@@ -28,16 +28,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--loaded", action="store_true", help="it runs this standalone design: write only the model"
     )
+    add(
+        "--forget", action="store_true", help="erase the samples that a standalone board was taught"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    from mark1.backends.finding import refuse_board_as_port
     from mark1.check.proof import prove
     from mark1.spec import Mark1Error
 
     if args.on in ("sim", "model"):
         raise Mark1Error("flash loads a real board: give --on its serial port, or leave it out")
+    refuse_board_as_port(args.on or "board")
     design, board, model = read_target(args)
-    if board.sensor or args.loaded:
+    if board.sensor or args.loaded or args.forget:
         from .flash_standalone import run_standalone
 
         return run_standalone(args, design, board, model)
@@ -52,7 +57,10 @@ def run(args: argparse.Namespace) -> int:
         print_json(build_fields(design, board, done.build) | loaded | outcome)
     else:
         print(describe_build(design, board, done.build))
-        print(_steps(done, board, on) if done.steps else _loaded(done, board, on, proof))
+        if done.steps:
+            print(f"{steps_to_run(done, board)}\nThen check it with `{_doctor(board, on)}`.")
+        else:
+            print(_loaded(done, board, on, proof), _use(design, on or "PORT"), sep="\n")
     return NOT_LOADED if done.steps else 0
 
 
@@ -75,7 +83,7 @@ def _doctor(board: "FpgaBoard", on: str | None) -> str:
     return shlex.join(["mark1", "doctor", "--board", board.name, *port])
 
 
-def _steps(done: "Flashed", board: "FpgaBoard", on: str | None) -> str:
+def steps_to_run(done: "Flashed", board: "FpgaBoard") -> str:
     from mark1.boards import OwnTool
 
     first = board.programmer.first if isinstance(board.programmer, OwnTool) else None
@@ -84,7 +92,7 @@ def _steps(done: "Flashed", board: "FpgaBoard", on: str | None) -> str:
     if done.permanent and not done.backup:
         lines += ["That overwrites the design in the flash, of which no copy is kept."]
     lines += [f"{board.hint}."] if board.hint else []
-    return "\n".join([*lines, f"Then check it with `{_doctor(board, on)}`."])
+    return "\n".join(lines)
 
 
 def _loaded(done: "Flashed", board: "FpgaBoard", on: str | None, proof: "Proof | None") -> str:
@@ -99,6 +107,10 @@ def _loaded(done: "Flashed", board: "FpgaBoard", on: str | None, proof: "Proof |
     else:
         lines += [f"It has not been asked to answer: `{_doctor(board, on)}` does that."]
         lines += [f"{board.hint}."] if board.hint else []
-    return "\n".join(
-        [*lines, f"Train it with `mark1 train DATA --on {shlex.quote(on or 'PORT')}`."]
-    )
+    return "\n".join(lines)
+
+
+def _use(design: "Design", on: str) -> str:
+    if design.is_vector or design.regression:
+        return f"Use it from Python, with on={on!r}."
+    return f"Train it with `mark1 train DATA --on {shlex.quote(on)}`."

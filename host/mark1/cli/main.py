@@ -19,7 +19,7 @@ COMMANDS = {
     "flash": "build a bitstream and put it on the connected board",
     "watch": "print the answers of a board that works alone, as they come",
     "pull": "save what a board that works alone has learned, as a model",
-    "export": "write the core as Verilog with AXI ports, a C header and a testbench",
+    "export": "write the core as Verilog for AXI or Wishbone, with a C driver and a testbench",
     "setup": "fetch and warm the tools and data sets, for use offline",
     "wire": "learn the S-to-A wiring by back-propagation, and write a design",
     "report": "write one HTML page about a model",

@@ -59,7 +59,7 @@ class Target(NamedTuple):
 
 
 def read_target(args: argparse.Namespace) -> Target:
-    from mark1.boards import find_board
+    from mark1.boards import BOARDS, find_board
     from mark1.boards.estimates import refuse_if_unbuildable
     from mark1.boards.lookup import find_sensor
     from mark1.models.design_lookup import load_design, names_model
@@ -69,7 +69,10 @@ def read_target(args: argparse.Namespace) -> Target:
         board = board.with_uart(*args.uart)
     refuse_if_unbuildable(board)
     if args.microphone or args.sensor:
+        is_stock = board in BOARDS.values()
         board = board.with_sensor(find_sensor(args.sensor)) if args.sensor else board.with_sensor()
+        if not is_stock:
+            refuse_if_unbuildable(board)
     design = load_design(args.design or board.default_design().name, args.wiring_seed)
     if not (args.design and names_model(args.design)) or args.no_weights:
         return Target(design, board, None)

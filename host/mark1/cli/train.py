@@ -62,6 +62,7 @@ def run(args: argparse.Namespace) -> None:
         check_writable(args.trace, inputs=used, opening=HEADER)
 
     with options.back_end(args) as back_end:
+        back_end.refuse_standalone()
         if args.store:
             back_end.accept_store()
         if base:

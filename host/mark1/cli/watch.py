@@ -25,15 +25,17 @@ _REMARKS = {
 def add_port(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--on", default="board", metavar="board|PORT", help="its serial port (default: find it)")
-    add("--baud", type=int, metavar="RATE", help="the rate, if it was flashed with another")
+    add("--baud", type=int, metavar="RATE", help="its baud rate (default: try the known ones)")
 
 
 def open_port(args: argparse.Namespace) -> "closing[LeanLink]":
     from mark1.backends.standalone import connect_standalone
     from mark1.spec import Mark1Error
 
-    if args.on in ("sim", "model") or (args.baud is not None and args.baud < 1):
-        raise Mark1Error("this needs a real board: give --on its port, and --baud a positive rate")
+    if args.on in ("sim", "model"):
+        raise Mark1Error("this needs a real board: give --on its serial port, or leave it out")
+    if args.baud is not None and args.baud < 1:
+        raise Mark1Error("--baud takes a positive rate")
     return closing(connect_standalone(args.on, args.baud, None, say)[1])
 
 
@@ -47,15 +49,18 @@ def run(args: argparse.Namespace) -> None:
     from mark1.backends.standalone import Notes
     from mark1.driver.standalone_board import Events
     from mark1.driver.standalone_flash import StandaloneFlash
+    from mark1.spec import Mark1Error
     from mark1.spec.standalone import NO_CLASS_PINS, Event
 
+    if args.count is not None and args.count < 1:
+        raise Mark1Error("--count takes 1 or more: leave it out to watch until Ctrl-C")
     options.use_utf_8()
     with open_port(args) as link:
         notes = Notes.read(StandaloneFlash(link))
         link.release()
         events, answers = Events(link), 0
         say(f"Watching {link.name}. Stop with Ctrl-C.")
-        while args.count is None or answers < args.count:
+        while True:
             time.sleep(_PAUSE_SECONDS)
             new, missed = events.poll()
             if missed:

@@ -17,3 +17,7 @@ class Noise(LinkError):
 
 class StoreError(Mark1Error):
     """The sample store, or the memory behind it, cannot do what was asked."""
+
+
+class NoBoard(LinkError):
+    """No port has the USB identity of a known board."""

@@ -38,6 +38,17 @@ class StandaloneFlash:
     def _read(self, page: int, count: int) -> bytes:
         return self._flash.read(self._base + page * PAGE_BYTES, count)
 
+    def refuse_to_forget(self, start: Start) -> None:
+        """Raise if installing `start` would erase samples that the board was taught."""
+        is_taught = self._read(0, len(MAGIC)) == MAGIC and self._read(MARKS_PAGE, 1)[0] != ERASED
+        if is_taught and not self._holds(image_of(start)):
+            # The log can be read only while its own design runs.
+            first = "" if self._has_own_seal() else "flash its earlier --design again, and "
+            raise StoreError(
+                f"{self._link.name} was taught samples, which another model would erase. To keep "
+                f"them, first {first}run `mark1 pull --out FILE`. Then add --forget"
+            )
+
     def install(self, start: Start, announce: Callable[[str], object]) -> Path | None:
         """Write `start` and an empty log, and give the backup of whatever was in the way.
 
@@ -91,9 +102,12 @@ class StandaloneFlash:
         }
         return self._flash.first_difference(fixed) is None
 
+    def _has_own_seal(self) -> bool:
+        return self._read(0, len(MAGIC) + 8) == MAGIC + self._link.fingerprint.to_bytes(8, "little")
+
     def _header(self) -> tuple[Header, int, int]:
         """With the lengths of the notes and of the model file."""
-        if self._read(0, len(MAGIC) + 8) != MAGIC + self._link.fingerprint.to_bytes(8, "little"):
+        if not self._has_own_seal():
             raise StoreError(
                 f"the flash of {self._link.name} has no model for its design: run mark1 flash again"
             )

@@ -24,7 +24,7 @@ def restore_advice(address: int, backup: Path) -> str:
     """Where a backup is, and the command that puts it back at `address`."""
     options = ["--write-flash", "--verify", "--offset", hex(address), str(backup)]
     return (
-        f"The flash holds data at {address:#x} that mark1 does not recognise, so it was saved in "
-        f"{backup}\nTo put it back, with ulx3s or the iCEBreaker's ice40_generic as BOARD:\n"
+        f"The flash holds other data at {address:#x}, so that was saved in {backup}\n"
+        "To put it back, with ulx3s or the iCEBreaker's ice40_generic as BOARD:\n"
         f"  openFPGALoader -b BOARD {shlex.join(options)}"
     )

@@ -136,10 +136,11 @@ def pull(link: LeanLink, names: Sequence[str] = ()) -> tuple[Model, Kept]:
     golden, passes = checked_replay(link, start, log)
     taught = log.take(log.labels >= 0)
     labels = _labels(notes, taught.labels, names)
-    if base and not len(taught.labels):
-        return base, taught
-
     kept = Kept(start.pictures, start.labels).take(start.labels >= 0)
+    if base and not len(taught.labels):
+        samples = replace(KeptSamples.none(design), rehearsal=kept) if len(kept.labels) else None
+        return replace(base, samples=samples), taught
+
     rehearsal = set_aside(design, kept, Samples(*taught), REHEARSED, seed=0)
     model = Model(
         design=replace(design, training=_training(start, len(passes))),
@@ -197,10 +198,11 @@ def _labels(notes: Notes, taught: Vector, names: Sequence[str]) -> tuple[str, ..
     count = max(2, len(notes.labels), int(taught.max(initial=0)) + 1)
     new = range(len(notes.labels), count)
     if names and len(names) != len(new):
-        which = (
-            f"the {len(new)} from class {new[0]} to {new[-1]}" if new else "none, so leave it out"
+        numbers = f" ({', '.join(map(str, new))})" if new else ""
+        raise Mark1Error(
+            f"the board has {len(new)} new class(es){numbers}, and --names gives {len(names)}: "
+            "give one for each, or leave it out"
         )
-        raise Mark1Error(f"--names takes a name for each new class, and has {len(names)}: {which}")
     labels = (*notes.labels, *(names or map(notes.name, new)))
     if len(set(labels)) < count or not all(labels):
         raise Mark1Error("each class needs a name of its own: give other --names")

@@ -6,6 +6,7 @@ from pathlib import Path
 from mark1.backends import BackEnd, Samples
 from mark1.data import Dataset, ImageEncoder, Images
 from mark1.data.derivation import margins
+from mark1.data.derivation.choice import check_gives_classes
 from mark1.data.derivation.images import STROKE_INK
 from mark1.learn.feed import HostFeed
 from mark1.learn.loop import Learned, Run, Started
@@ -76,6 +77,8 @@ def wire(
     The design is written to `out` as soon as its wiring is learned, before it is scored.
     """
     announce = back_end.announce
+    if given:
+        check_gives_classes(given)
     outline, budget = choose(
         [given] if given else outlines_for(divide(dataset, recipe, hold_out=not test)[0], back_end),
         back_end,

@@ -80,13 +80,7 @@ def derive(
         design = signal_design(classes, inputs.values.shape[2], fits)
     elif design is None:
         design = table_design(classes, fits)
-    if design.is_vector:
-        raise DataError(
-            f"design {design.name} answers with a bit for each R-unit, not with a class: choose "
-            "another, or use it from Python as docs/feedback.md shows"
-        )
-    if design.regression:
-        raise DataError(f"design {design.name} predicts numbers, not classes: choose another")
+    check_gives_classes(design)
     if spare_classes:
         design = with_room(design, classes)
     if classes > design.classes:
@@ -109,7 +103,19 @@ def derive(
     return design, encoder, training
 
 
+def check_gives_classes(design: Design) -> None:
+    if design.is_vector:
+        raise DataError(
+            f"design {design.name} answers with a bit for each R-unit, not with a class: choose "
+            "another, or use it from Python as docs/feedback.md shows"
+        )
+    if design.regression:
+        raise DataError(f"design {design.name} predicts numbers, not classes: choose another")
+
+
 def _named(name: str, inputs: Inputs, classes: int) -> Design:
+    if name in (ADALINE, SINGLE_LAYER) and isinstance(inputs, Sounds):
+        raise DataError(f"design {name} does not take sounds: let mark1 derive a design")
     if name == ADALINE:
         return adaline(count_numbers(inputs), classes)
     if name != SINGLE_LAYER:

@@ -129,8 +129,15 @@ status_t {{ name }}_read(device_t *device, uint32_t offset, uint32_t *word) {
     return device->transport->read(device, offset, word);
 }
 
+/* A setting keeps only its low bits, so too large a step could become 0. */
+static int fits(uint32_t offset, uint32_t word) {
+    if (offset == {{ NAME }}_REG_STEP) return word >= 1 && word <= {{ NAME }}_MAX_STEP;
+    if (offset != {{ NAME }}_REG_MARGIN && offset != {{ NAME }}_REG_REJECT) return 1;
+    return word <= {{ NAME }}_MAX_MARGIN;
+}
+
 status_t {{ name }}_write(device_t *device, uint32_t offset, uint32_t word) {
-    if (!is_register(offset)) return {{ NAME }}_OUT_OF_RANGE;
+    if (!is_register(offset) || !fits(offset, word)) return {{ NAME }}_OUT_OF_RANGE;
     return device->transport->write(device, offset, word);
 }
 

@@ -224,9 +224,9 @@ class Boltzmann(Net):
         """In units of the chip's scores. Written weights are scaled down if it needs the room."""
         if numbers("temperature", temperature).ndim or temperature < 0:
             raise Mark1Error(f"temperature must be one number, from 0 up, not {temperature!r}")
-        if self._written is not None:
-            if (scale := self._finest_scale(self._written, temperature)) != self.scale:
-                self._load(self._written, scale)
+        rows = self._written
+        if rows is not None and (scale := self._finest_scale(rows, temperature)) != self.scale:
+            self._load(rows, scale)
         # A flip changes the energy by twice the score.
         heat = round(temperature * self.scale / 2)
         if temperature and not 1 <= heat <= MAX_TEMPERATURE:
