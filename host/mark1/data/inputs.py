@@ -171,6 +171,8 @@ class Sounds(_Samples):
     """Whether each is silence, or only a steady, low noise."""
     reach: Array
     """(samples, 2): for how many rows each goes on before, and after, its loudest moment."""
+    root: Path | None = None
+    """The folder that `files` are in."""
 
     schema = None
 
@@ -191,6 +193,13 @@ class Sounds(_Samples):
 
 
 Inputs = Images | Table | Signals | Sounds
+
+
+def paths_of(inputs: Inputs) -> list[str] | None:
+    """Each sample's file, if each has one of its own."""
+    if not isinstance(inputs, Images | Sounds) or inputs.files is None:
+        return None
+    return [str(Path(inputs.root or "", file)) for file in inputs.files]
 
 
 def describe(inputs: Inputs) -> str:

@@ -4,7 +4,7 @@ from mark1 import data
 from mark1.backends.choice import BackEnd
 from mark1.backends.learner import classify
 from mark1.data.encode.blocks import encode_all
-from mark1.data.inputs import unheard
+from mark1.data.inputs import paths_of, unheard
 from mark1.models.findings import answered_classes
 from mark1.models.model_file import Model, check_classifies
 from mark1.output.meter import Meter
@@ -27,6 +27,13 @@ def predict(
     meter : Meter, optional
         Told of the progress.
     """
+    return predict_files(model, source, back_end, meter)[0]
+
+
+def predict_files(
+    model: Model, source: str, back_end: BackEnd, meter: Meter | None = None
+) -> tuple[list[str | None], list[str] | None]:
+    """`predict`'s labels, and the path of each sample, if they are image or audio files."""
     meter = meter or Meter()
     check_classifies(model, "predict")
     if not model.progress.samples:
@@ -48,4 +55,4 @@ def predict(
         classes = classify(learner, pictures, meter.advance).classes
     answered, names = answered_classes(classes, len(model.labels)), (*model.labels, None)
     answered[unheard(inputs)] = len(model.labels)
-    return [names[answer] for answer in answered.tolist()]
+    return [names[answer] for answer in answered.tolist()], paths_of(inputs)

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 from scipy.signal import lfilter
 
-from mark1.data import SoundEncoder, load_inputs
+from mark1.data import DataError, SoundEncoder, load_inputs
 from mark1.data.encode.spectrogram import band_levels
 from mark1.spec import stock_design
 from mark1.spec.hearing import MAX_BANDS, filter_bank
@@ -62,3 +62,5 @@ def test_noise_and_clicks_hold_no_word_even_if_the_noise_is_switched_on_and_off(
 
 def test_a_stream_too_short_for_a_row_holds_no_word():
     assert ENCODER.words_in(np.zeros(5, np.int16))[0].shape == (0, *ENCODER.retina)
+    with pytest.raises(DataError, match="give one channel of int16"):
+        ENCODER.words_in(np.zeros(5))

@@ -88,11 +88,41 @@ def _noise(seconds, size):
         _noise(2, 1e-5),
         lfilter([1], [1, -0.99], _noise(2, 0.002)),
         _noise(2, 3e-4) + 0.02 * np.sin(np.arange(16000) * np.pi / 80),
+        np.pad(_noise(1, 0.001), 400),
     ],
-    ids=["zeros", "offset", "instant", "hiss", "long hiss", "dither", "rumble", "hum"],
+    ids=[
+        "zeros",
+        "offset",
+        "instant",
+        "hiss",
+        "long hiss",
+        "dither",
+        "rumble",
+        "hum",
+        "padded hiss",
+    ],
 )
 def test_a_rooms_own_noise_is_silence(tmp_path, wave):
     assert read(saved(tmp_path, wave)).silent.tolist() == [True]
+
+
+def test_a_soft_word_in_a_long_noisy_recording_is_a_sound(tmp_path):
+    wave = _noise(25, 0.003)
+    wave[99_000 : 99_000 + len(WORD)] += WORD / 30
+    assert not read(saved(tmp_path, wave)).silent[0]
+
+
+def test_a_class_of_only_silence_is_named(tmp_path):
+    (write_words(tmp_path, 2) / "room").mkdir()
+    saved(tmp_path / "room", _noise(1, 0.001))
+    assert "Left out the class(es) 'room'" in load(tmp_path).notes[-1]
+
+
+def test_a_model_of_sounds_takes_them_from_among_more_images(tmp_path):
+    saved(tmp_path, WORD)
+    for name in "a.png", "b.png":
+        (tmp_path / name).touch()
+    assert read(tmp_path).files.tolist() == ["word.wav"]
 
 
 def test_a_loud_steady_tone_is_a_sound(tmp_path):
@@ -129,7 +159,8 @@ def test_one_bad_file_in_a_folder_is_named_and_refused(tmp_path, wave, message):
 
 def test_a_phones_recording_is_refused_with_the_remedy(tmp_path):
     (write_words(tmp_path, 2) / "fall/memo.m4a").write_bytes(b"\0\0\0 ftypM4A ")
-    with pytest.raises(DataError, match=r"memo.m4a: convert it to WAV"):
+    (tmp_path / "rise/empty.wav").touch()
+    with pytest.raises(DataError, match=r"(?s)memo.m4a: convert it to WAV.*1 more.*empty.wav"):
         load(tmp_path)
 
 

@@ -8,10 +8,12 @@ import numpy as np
 
 from mark1.spec.arrays import Pictures
 
-from ..inputs import Array, Images, Inputs, Signals, wrong_shape
+from ..errors import listed
+from ..inputs import Array, Images, Inputs, Signals, is_whole, wrong_shape
 from ..schema import Schema
 from .filters import DIFFERENCES, Filter, per_row, responses
 
+_FEW_LEVELS = 32
 _BLOCK_STEPS = 1 << 16
 """A response of this many stays in the processor's cache."""
 _BLOCK_READINGS = 1 << 21
@@ -76,6 +78,21 @@ class SignalEncoder:
             readings = to_readings(signals.values[at : at + block], self.exponents, self.bits)
             pictures[at : at + block] = self._pictures(readings)
         return pictures
+
+    def notes_on(self, signals: Signals) -> tuple[str, ...]:
+        """On values that its readings cannot hold, as when they are in another unit."""
+        values, exponents = signals.values, np.array(self.exponents, np.intc)
+        if not len(values) or values.shape[1] != len(exponents):
+            return ()
+        ends = np.stack([values.min((0, 2)), values.max((0, 2))]).astype(np.float64)
+        low, high = np.ldexp(ends, exponents)
+        if (clipped := np.flatnonzero(np.maximum(-low, high) > self.limit + 1)).size:
+            cause = f"Channel(s) {listed(clipped + 1)} go far beyond training's, and are clipped"
+        elif 0 < (high - low).max() < _FEW_LEVELS and not is_whole(np.concatenate([low, high])):
+            cause = "The signals vary far less than in training, and rounding takes most of that"
+        else:
+            return ()
+        return (f"{cause}: check that they are in the same unit.",)
 
     def _pictures(self, readings: Array) -> Pictures:
         columns, samples = self.retina[1], readings.shape[2]

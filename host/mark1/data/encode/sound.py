@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mark1.spec.arrays import Pictures
 from mark1.spec.hearing import DEPTH, FAINTEST, QUIET, RATE, ROW_READINGS, Hearing
 
-from ..errors import listed
+from ..errors import DataError, listed
 from ..inputs import Array, Inputs, Sounds, wrong_shape
 from .planes import lay_planes
 from .spectrogram import band_levels, loudness, with_silence
@@ -39,6 +39,12 @@ class SoundEncoder(Hearing):
             8,000 a second. Silence comes before them. A word whose frame they do not reach the
             end of is not found yet.
         """
+        readings = np.asarray(readings)
+        if readings.ndim != 1 or readings.dtype != np.int16:
+            raise DataError(
+                f"the readings are {readings.dtype} of the shape {readings.shape}: give one "
+                f"channel of int16, {RATE:,} a second"
+            )
         frames, ends = self.frames_in(band_levels(readings, self.bands))
         return lay_planes(self.planes, frames), ends
 

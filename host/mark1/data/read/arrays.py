@@ -63,9 +63,14 @@ def read_array(data: Any, kind: type[Inputs] | None = None) -> RawPart:
     if kind is Images or (kind is None and not _is_signal(array)):
         return RawPart(_images(array))
     _, channels, steps = array.shape
+    notes, shape = list[str](), f"The shape {array.shape} is read as"
     # Many channels and few steps are far more likely to be (samples, time, channels).
-    array = array.transpose(0, 2, 1) if channels >= 4 * steps and steps <= 16 else array
-    return RawPart(Signals(hold_gaps(array)), None, gap_notes(array))
+    if channels >= 4 * steps and steps <= 16:
+        array = array.transpose(0, 2, 1)
+        notes.append(f"{shape} (samples, time, channels).")
+    elif channels > steps:
+        notes.append(f"{shape} (samples, channels, time). If time is second, swap the last two.")
+    return RawPart(Signals(hold_gaps(array)), None, (*notes, *gap_notes(array)))
 
 
 def _is_signal(array: Array) -> bool:

@@ -1,4 +1,4 @@
-"""A folder as data: IDX files, a folder of images or sounds for each class, or a table for each."""
+"""A folder as data: IDX or .ts files, or for each class its images, its sounds or a table."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import DataError, listed
-from ..inputs import Inputs, unheard
+from ..inputs import Images, Inputs, Sounds, unheard
 from ..schema import column_key
 from .arrays import read_array
 from .cells import Cells
@@ -17,6 +17,7 @@ from .idx import idx_parts, is_idx, read_idx, read_idx_labels
 from .image_files import IMAGE_SUFFIXES, is_image, read_images
 from .raw import RawPart, RawTable
 from .sound_files import SOUND_SUFFIXES, is_sound, read_sounds
+from .ts import read_ts, ts_parts
 from .workbooks import WORKBOOK_SUFFIXES
 
 _TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
@@ -26,11 +27,12 @@ class Media(NamedTuple):
     """A kind of file that holds one sample."""
 
     noun: str
+    kind: type[Inputs]
     has: Callable[[Path], bool]
     read: Callable[[Path, list[Path]], Inputs]
 
 
-MEDIA = Media("image", is_image, read_images), Media("sound", is_sound, read_sounds)
+MEDIA = Media("image", Images, is_image, read_images), Media("sound", Sounds, is_sound, read_sounds)
 
 
 def read_idx_parts(
@@ -56,7 +58,10 @@ def read_folder(
     everything = list_files(root)
     if idx := [root / file for file in everything if is_idx(root / file)]:
         return read_idx_parts(root, idx, kind, labelled)
-    media = max(MEDIA, key=lambda media: sum(map(media.has, everything)))
+    if pair := ts_parts(everything):
+        return [read_ts(root / file) for file in pair[0 if labelled else -1 :]]
+    counts = {media: sum(map(media.has, everything)) for media in MEDIA}
+    media = max(MEDIA, key=lambda media: (media.kind is kind and counts[media] > 0, counts[media]))
     samples = list(filter(media.has, everything))
     tables = [file for file in everything if file.suffix.lower() in _TABLE_SUFFIXES]
     # Text files are often notes, or the annotations of images and sounds.
@@ -69,7 +74,7 @@ def read_folder(
         raise DataError(
             f"{root} holds no images, sounds, tables or IDX files"
             + f" (it has {listed(everything, 3)})" * bool(everything)
-            + ": check the path. mark1 reads "
+            + ": check the path, or name a file in it. In a folder, mark1 reads "
             + " ".join(sorted({*IMAGE_SUFFIXES, *SOUND_SUFFIXES, *_TABLE_SUFFIXES}))
         )
     if others := sorted(set(everything) - set(files)):
@@ -104,6 +109,11 @@ def _samples(part: FolderPart, media: Media, labelled: bool) -> RawPart:
             raise DataError(f"every sound in {root} is silent: check the microphone, and its level")
         names = listed(np.array(classed)[silent], 3)
         notes.append(f"Left out {silent.sum():,} silent file(s) ({names}): silence gets no answer.")
+        if lost := sorted(set(labels) - set(labels[~silent])):
+            notes.append(
+                f"Left out the class(es) {listed(lost)}, with only silence or a steady noise below "
+                "-30 dB. If that is a sound to learn, record it louder."
+            )
         inputs, labels = inputs[np.flatnonzero(~silent)], labels[~silent]
     return RawPart(inputs, labels, tuple(notes))
 

@@ -63,7 +63,9 @@ def load(
         _refuse_hidden_label(first, train, choices)
     else:
         label = None if str(source).lower().endswith(".npz") else label
-        options = vars(replace(choices, label=label, series=False))
+        options = vars(
+            replace(choices, label=label, series=series and not isinstance(first.samples, Signals))
+        )
         if given := [name for name, value in options.items() if value]:
             raise DataError(f"--{given[0]} is for tables, and {source} is not one: leave it out")
         train = ReadPart(first.samples, first.labels, first.notes)
@@ -126,6 +128,8 @@ def inputs_like(data: Any, encoder: Encoder) -> ReadPart:
 def _kind(encoder: Encoder) -> type[Inputs] | None:
     if isinstance(encoder, SignalEncoder) and not (encoder.schema and encoder.schema.series):
         return Signals
+    if isinstance(encoder, SoundEncoder):
+        return Sounds
     return Images if isinstance(encoder, ImageEncoder) else None
 
 
@@ -138,6 +142,12 @@ def _for_encoder(
         return part._replace(inputs=images, notes=part.notes + notes)
     if isinstance(encoder, SoundEncoder) and isinstance(part.inputs, Sounds):
         return part._replace(notes=part.notes + encoder.notes_on(part.inputs))
+    if isinstance(encoder, SignalEncoder) and isinstance(part.inputs, Signals):
+        signals, channels = part.inputs, len(encoder.exponents)
+        if not labelled and signals.values.shape[:2] == (channels, 1):
+            # An array of (channels, time) is one signal.
+            signals = replace(signals, values=signals.values.swapaxes(0, 1))
+        return part._replace(inputs=signals, notes=part.notes + encoder.notes_on(signals))
     return part
 
 
@@ -174,10 +184,10 @@ def _labels_of(source: object, part: RawPart) -> Array | None:
 
 def _required(source: object, labels: Array | None) -> Array:
     if labels is None:
-        raise DataError(
-            f"{source} has samples but no labels: add an array y to an .npz file, or put the "
-            "file of labels beside an IDX file"
-        )
+        remedy = "add an array y to an .npz file, or put the file of labels beside an IDX file"
+        if str(source).lower().endswith(".ts"):
+            remedy = "end each line with its class, and put @classLabel true above @data"
+        raise DataError(f"{source} has samples but no labels: {remedy}")
     return labels
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mark1.spec.hearing import FAINTEST, QUIET, RATE, filter_bank
+from mark1.spec.hearing import FAINTEST, QUIET, RATE, ROW_READINGS, filter_bank
 
 from ..encode.spectrogram import band_levels, loudness, with_silence
-from ..errors import DataError, check_folder_size, check_size
+from ..errors import DataError, check_folder_size, check_size, listed
 from ..inputs import Array, Sounds
 
 SOUND_SUFFIXES = frozenset(
@@ -28,6 +28,8 @@ _STEADY = 5.5
 """In noise no band's level, smoothed over three rows, has this standard deviation. In speech some
 band's has more."""
 _DITHER_VALUES = 5
+_JUDGED_ROWS = 32
+"""On either side of the loudest. Over a whole long recording, its pauses would outweigh a word."""
 
 
 def is_sound(path: Path) -> bool:
@@ -37,14 +39,25 @@ def is_sound(path: Path) -> bool:
 def read_sounds(root: Path, files: list[Path]) -> Sounds:
     clips, size = np.empty(len(files), object), 0
     silent, reach = np.empty(len(files), np.bool_), np.empty((len(files), 2), np.int64)
+    failures: dict[Path, DataError] = {}
     for number, file in enumerate(files):
-        wave, rate = _decode(root / file)
+        try:
+            wave, rate = _decode(root / file)
+        except DataError as error:
+            failures[file] = error
+            continue
         clips[number] = _readings(wave, rate)
         levels = band_levels(with_silence(clips[number], 0), filter_bank(_SURVEY_BANDS))
-        silent[number], reach[number] = _is_silent(wave, levels), _reach(levels)
+        silent[number], reach[number] = _is_silent(wave, rate, levels), _reach(levels)
         size += clips[number].nbytes
         check_folder_size(root, size, number + 1, len(files))
-    return Sounds(clips, np.array([file.as_posix() for file in files], object), silent, reach)
+    if failures:
+        (_, first), *others = failures.items()
+        if others:
+            names = listed([file for file, _ in others], 5)
+            first.add_note(f"{len(others):,} more file(s) cannot be read either ({names}).")
+        raise first
+    return Sounds(clips, np.array([file.as_posix() for file in files], object), silent, reach, root)
 
 
 def _decode(path: Path) -> tuple[Array, int]:
@@ -55,7 +68,10 @@ def _decode(path: Path) -> tuple[Array, int]:
         raise DataError(
             f"mark1 does not read {path.suffix} files such as {path}: convert it to WAV or FLAC"
         )
-    damaged = DataError(f"{path} is empty, truncated or not audio: replace or remove it")
+    damaged = DataError(
+        f"{path} is empty, truncated or not audio: if it plays, save it again as WAV, and "
+        "otherwise remove it"
+    )
     try:
         with path.open("rb") as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
             rate, log = sound.samplerate, sound.extra_info
@@ -97,12 +113,17 @@ def _readings(wave: Array, rate: int) -> Array:
     return readings.astype(np.int16)
 
 
-def _is_silent(wave: Array, levels: Array) -> bool:
-    if loudness(levels).max(initial=0) < FAINTEST:
+def _is_silent(wave: Array, rate: int, levels: Array) -> bool:
+    loud = _loudness_of_each(levels)
+    if loud.max(initial=0) < FAINTEST:
         return True
+    # Zeros at the ends are padding, beside which a room's noise would seem to be a sound.
+    row, peak, ends = rate * ROW_READINGS / RATE, loud.argmax(), np.flatnonzero(wave)[[0, -1]]
+    first, last = (ends / row).astype(int).clip(peak - _JUDGED_ROWS, peak + _JUDGED_ROWS)
+    wave, levels = wave[int(first * row) : int((last + 1) * row)], levels[first : last + 1]
     if wave.std() >= _LOUD:
         return False
-    # The file's ends cut the first and the last row.
+    # The sound's ends cut the first and the last row.
     smooth = (levels[1:-3] + levels[2:-2] + levels[3:-1]) / 3
     steady = len(smooth) > 2 and smooth.std(0).max() < _STEADY
     return bool(steady or len(np.unique(wave)) <= _DITHER_VALUES)
@@ -110,6 +131,10 @@ def _is_silent(wave: Array, levels: Array) -> bool:
 
 def _reach(levels: Array) -> tuple[int, int]:
     """How many rows a sound goes on for before and after its loudest."""
-    loud = loudness(np.pad(levels, ((1, 1), (0, 0))))
+    loud = _loudness_of_each(levels)
     peak, heard = loud.argmax(), np.flatnonzero(loud > loud.max() - QUIET)
     return peak - heard[0], heard[-1] - peak
+
+
+def _loudness_of_each(levels: Array) -> Array:
+    return loudness(np.pad(levels, ((1, 1), (0, 0))))

@@ -11,6 +11,14 @@ from .logs import gap_notes, hold_gaps
 from .raw import RawPart
 
 
+def ts_parts(files: list[Path]) -> list[Path]:
+    """The training file and the test file, if these are one of the archives' sets, unpacked."""
+    parts = [
+        [f for f in files if f.name.lower().endswith(end)] for end in ("_train.ts", "_test.ts")
+    ]
+    return [file for part in parts for file in part] if list(map(len, parts)) == [1, 1] else []
+
+
 def read_ts(path: Path) -> RawPart:
     check_size(path, path.stat().st_size, MAX_TABLE_BYTES)
     signals, labels, tags = [], [], set()
