@@ -1,3 +1,4 @@
+from threading import Barrier
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,11 @@ from mark1.boards.toolchain import ToolError
 from mark1.spec import Mark1Error
 
 
+@pytest.fixture(autouse=True)
+def one_core(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+
+
 def close(routings, folder, said, cells=30_000):
     """Close timing from 50 MHz, where each placement gives the next of `routings`."""
     results = iter(r if isinstance(r, Routing) else Routing({CELLS: cells}, r) for r in routings)
@@ -17,7 +23,7 @@ def close(routings, folder, said, cells=30_000):
         return SimpleNamespace(
             pll=SimpleNamespace(mhz=int(mhz)),
             synthesise=lambda folder: None,
-            route=lambda folder, seed: next(results),
+            route=lambda folder, seed, announce: next(results),
         )
 
     return close_timing(flow(50), flow, lambda used: None, folder, said.append)
@@ -44,6 +50,20 @@ def test_a_near_miss_gets_other_placements_and_a_far_one_a_lower_clock(
 def test_a_small_design_gets_more_placements_after_a_wider_miss(fmaxes, clock, seed, tmp_path):
     closed = close(fmaxes, tmp_path, [], cells=5_000)
     assert (closed.flow.pll.mhz, closed.seed) == (clock, seed)
+
+
+def test_more_cores_try_placements_at_once_and_keep_the_same_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+    fmaxes, together, said = {1: 49, 2: 48, 3: 51, 4: 55}, Barrier(3), []
+
+    def route(folder, seed, announce):
+        if seed > 1:
+            together.wait(timeout=60)
+        return Routing({CELLS: 5_000}, fmaxes[seed])
+
+    flow = SimpleNamespace(pll=SimpleNamespace(mhz=50), synthesise=lambda _: None, route=route)
+    closed = close_timing(flow, pytest.fail, lambda used: None, tmp_path, said.append)
+    assert (closed.seed, closed.fmax_mhz) == (3, 51) and "tries 2 to 4" in said[3]
 
 
 def test_timing_that_never_closes_is_an_error(tmp_path):

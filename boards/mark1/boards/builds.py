@@ -125,7 +125,7 @@ def _make(
     )
     announce("Packing the bitstream")
     board, clock = planned.board, closed.flow.pll.mhz
-    bitstream = closed.flow.pack(closed.folder)
+    bitstream = closed.flow.pack(closed.folder, closed.seed)
     if board.preset and board.preset.is_played(planned.geometry):
         padded = bitstream.read_bytes().ljust(RECORDING_ADDRESS, bytes([ERASED]))
         bitstream.write_bytes(padded + board.preset.recording)

@@ -108,13 +108,15 @@ class Flow:
         """Place and route. Only a result that meets the clock is kept for `pack`."""
         log, report = self.route_log(folder, seed), folder / f"timing-seed{seed}.json"
         options = ["--seed", str(seed), "--freq", str(self.pll.mhz), "--report", report.name]
+        routed = self._routed(folder, seed)
+        command = [routed.name if word == self._vendor.routed else word for word in self._route]
         try:
-            _run_router([*self._route, *options, "--timing-allow-fail"], log, announce)
+            _run_router([*command, *options, "--timing-allow-fail"], log, announce)
         except toolchain.ToolError as error:
             return Routing(self._counts(log), error=error)
         fmax = min(clock["achieved"] for clock in json.loads(report.read_text())["fmax"].values())
         if fmax < self.pll.mhz:
-            (folder / self._vendor.routed).unlink()
+            routed.unlink()
         return Routing(self._counts(log), fmax)
 
     def count(self, folder: Path) -> dict[str, int]:
@@ -132,7 +134,11 @@ class Flow:
     def route_log(folder: Path, seed: int) -> Path:
         return folder / f"nextpnr-seed{seed}.log"
 
-    def pack(self, folder: Path) -> Path:
+    def _routed(self, folder: Path, seed: int) -> Path:
+        return folder / f"seed{seed}-{self._vendor.routed}"
+
+    def pack(self, folder: Path, seed: int) -> Path:
+        self._routed(folder, seed).replace(folder / self._vendor.routed)
         toolchain.run(self._pack, folder / "pack.log")
         return folder / self._vendor.bitstream
 
