@@ -16,13 +16,12 @@ from mark1.data.derivation.multi_label import rarest_labels
 from mark1.data.derivation.room import grown, with_room
 from mark1.models.model_file import Model
 from mark1.models.recipe import MAX_SEED, Recipe
-from mark1.spec import NO_CLASS, Design, Rule
+from mark1.spec import NO_CLASS, Design
 from mark1.spec.arrays import Pictures, Vector
 from mark1.spec.classic import is_linear
 
 from ..adapting import CANNOT_REHEARSE, adapting_training
 from ..finishing import with_findings
-from ..loop import learn_once
 from ..preparation import Part
 from ..rehearsal import REHEARSED, rehearse, set_aside
 from .base import Floats, checked_weights, warn
@@ -36,11 +35,11 @@ from .labels import (
     spelled,
     typed,
 )
-from .live import LiveEstimator
 from .machine import Machine, connected
+from .multi_label import MultiLabelEstimator
 
 
-class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc]
+class PerceptronClassifier(ClassifierMixin, MultiLabelEstimator):  # type: ignore[misc]
     """A perceptron that learns in gateware. Most parameters are options of `mark1 train`.
 
     Parameters
@@ -157,9 +156,8 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
             How often each sample is drawn in an epoch, relative to the others.
         """
         self._forget()
-        if (indicator := label_indicator(y)) is not None:
-            self._label_columns = list(getattr(y, "columns", ()))
-            return self._fit_labels(self._rows(X, reset=True), indicator, sample_weight)
+        if label_indicator(y) is not None:
+            return self._fit_labels(X, y, sample_weight)
         rows, labels = self._rows(X, reset=True), label_column(y)
         self._labels = classes_of(labels)
         return self._fit(rows, self._indices(labels), self._weights(labels, sample_weight))
@@ -251,49 +249,6 @@ class PerceptronClassifier(ClassifierMixin, LiveEstimator):  # type: ignore[misc
     @property
     def intercept_(self) -> Floats:
         return self._by_class(self._linear_terms()[1])
-
-    @property
-    def _has_labels(self) -> bool:
-        """Whether it was fitted to samples with any number of labels."""
-        return self.__sklearn_is_fitted__() and self._model.design.is_vector
-
-    def _check_for_labels(self) -> None:
-        for name in ("class_weight", "spare_classes", "reject"):
-            if getattr(self, name):
-                raise DataError(f"{name} is for samples with one class each: leave it out")
-        if self.rule not in (None, Rule.ROSENBLATT, Rule.HEBB):
-            raise DataError("with several labels a sample, rule must be 'rosenblatt' or 'hebb'")
-
-    def _fit_labels(self, rows: Any, indicator: Labels, sample_weight: ArrayLike | None) -> Self:
-        self._check_for_labels()
-        self._labels, self._indicator_type = np.arange(indicator.shape[1]), indicator.dtype
-        return self._fit(
-            rows, indicator.astype(np.int64), checked_weights(sample_weight, indicator[:, 0])
-        )
-
-    def _learn_more_labels(self, X: ArrayLike, y: ArrayLike, sample_weight: object) -> Self:
-        self._check_for_labels()
-        indicator, names = label_indicator(y), list(getattr(y, "columns", ()))
-        if (
-            not self._has_labels
-            or indicator is None
-            or indicator.shape[1] != len(self._labels)
-            or (names and self._label_columns and names != self._label_columns)
-            or sample_weight is not None
-        ):
-            raise DataError(
-                "with several labels a sample, partial_fit goes on from fit, with the same columns "
-                "of y in the same order, and no sample_weight"
-            )
-        pictures, model = self._pictures(X), self._model
-        check_consistent_length(pictures, indicator)
-        samples = Samples(pictures, indicator.astype(np.int64))
-        training = self._recipe().training_for(model.design, model.last_training, pictures)
-        with self._machine.running(self._place, learning=True) as learner:
-            answers = learn_once(learner, samples, training.settings())
-        self.n_corrections_ += int(answers.corrected.sum())
-        self.answers_, self.corrected_ = np.ma.MaskedArray(answers.classes), answers.corrected
-        return self
 
     def _scores(self, pictures: Pictures) -> Floats:
         """Of each R-unit that has a class."""
