@@ -89,7 +89,7 @@ def planned_for(seed: int) -> Estimate:
 
 
 def packed_cells(planned: Estimate) -> int:
-    flow = make_flow(planned, planned.board.clock_mhz)
+    flow = make_flow(planned, planned.clock_mhz)
     key = hashlib.sha256(flow.digest().encode()).hexdigest()[:24]
 
     def count(folder):

@@ -54,6 +54,7 @@ def test_the_commands_work_on_the_golden_model(section, capsys):
 @pytest.mark.parametrize("section", KINDS)
 def test_the_commands_as_written_end_in_a_bitstream(section, capsys):
     *_, built = [run(words, shown, capsys) for words, shown in steps(section)]
+    assert "lowered" not in built, "a first build should not have to try every placement"
     assert Path(re.search(r"^ +bitstream +(.+)$", built, re.MULTILINE)[1]).stat().st_size > 100_000
 
 

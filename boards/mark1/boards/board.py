@@ -34,6 +34,8 @@ class FpgaBoard:
     """The FPGA: one from `mark1.boards.chips`, or your own `Chip`."""
     clock_mhz: float = 48
     """The clock to try first."""
+    counting_clock_mhz: float | None = None
+    """A lower one, if designs that count mostly miss that."""
     bridge: Bridge = ADAPTER
     """The USB-to-serial bridge between the host and the `uart` resource."""
     programmer: Programmer | OwnTool | None = None
@@ -113,6 +115,12 @@ class FpgaBoard:
     @property
     def file_name(self) -> str:
         return re.sub(r"[^\w-]", "-", self.name)
+
+    def clock_for(self, design: Design) -> float:
+        """The clock to try first, in MHz."""
+        if design.counts and self.counting_clock_mhz:
+            return min(self.clock_mhz, self.counting_clock_mhz)
+        return self.clock_mhz
 
     def geometry(self, design: Design) -> Geometry:
         """The fastest geometry in which `design` fits, or else the one that comes nearest."""

@@ -56,7 +56,7 @@ def build(
     planned = estimate(design, board, baud=baud)
     planned.refuse_if_hopeless()
     announce(f"Elaborating design {design.name} for {board.name}")
-    first = make_flow(planned, board.clock_mhz, baud)
+    first = make_flow(planned, planned.clock_mhz, baud)
     digest = hashlib.sha256(first.digest().encode()).hexdigest()[:16]
     made: list[Path] = []
 

@@ -19,6 +19,8 @@ class IceBreaker(FpgaBoard):
     name = "icebreaker"
     chip = chips.UP5K
     clock_mhz = 48
+    # Beside the store, placements of the signal design reach 43 to 48 MHz.
+    counting_clock_mhz = 42
     bridge = bridges.FT2232H.named("iCEBreaker", "Dual RS232")
     # The FPGA's RAM can be loaded only after changing solder jumpers.
     programmer = Programmer("ice40_generic", loads_ram=False)

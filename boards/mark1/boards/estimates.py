@@ -62,6 +62,10 @@ class Estimate:
         return f"design {self.design.name} does not fit {self.board.name}: {causes}"
 
     @property
+    def clock_mhz(self) -> float:
+        return self.board.clock_for(self.design)
+
+    @property
     def least_cycles(self) -> int:
         """Cycles a sample if few A-units are active: that of the slowest stage."""
         return max(Layout(self.design, self.geometry).least_cycles, self.encoder_cycles)
@@ -76,7 +80,7 @@ class Estimate:
     @property
     def core_rate(self) -> float:
         """The most samples a second that the core can take."""
-        return self.board.clock_mhz * 1e6 / self.least_cycles
+        return self.clock_mhz * 1e6 / self.least_cycles
 
     @property
     def uart_rate(self) -> float:
@@ -103,5 +107,5 @@ def estimate(design: Design, board: FpgaBoard, *, baud: int | None = None) -> Es
     geometry = board.geometry(design)
     wanted = board.fitting(design).needs(geometry)
     return Estimate(
-        design, board, geometry, wanted, board.bridge.baud_at(board.clock_mhz * 1e6, baud)
+        design, board, geometry, wanted, board.bridge.baud_at(board.clock_for(design) * 1e6, baud)
     )

@@ -67,7 +67,7 @@ def _fields(result: "Estimate") -> dict[str, object]:
             for need in result.needs
         },
         "geometry": asdict(result.geometry),
-        "clock_mhz": result.board.clock_mhz,
+        "clock_mhz": result.clock_mhz,
         "baud": result.baud if has_uart else None,
         "least_cycles_per_sample": result.least_cycles,
         "most_samples_per_second": round(result.core_rate),
@@ -85,7 +85,7 @@ def _describe(result: "Estimate") -> str:
     lines += [
         f"  core         up to {result.core_rate:,.0f} "
         f"{'sweeps' if result.design.settles else 'samples'}/s: {result.least_cycles:,} cycles at "
-        f"{result.board.clock_mhz:g} MHz"
+        f"{result.clock_mhz:g} MHz"
     ]
     if not result.design.settles:
         lines += [
