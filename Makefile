@@ -46,6 +46,6 @@ $(FRAMEWORKS): $(TEST_TOOLS)
 	fi
 	touch $@
 
-$(BENCH_TOOLS): $(TEST_TOOLS)
+$(BENCH_TOOLS): $(FRAMEWORKS)
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	touch $@

@@ -41,21 +41,16 @@ def trial(learner: Any, parts: Parts) -> tuple[float, float]:
     return 100 * np.mean(learner.predict(test_signals) == test_labels), seconds
 
 
-def _warm_up(parts: Parts) -> None:
-    """numba compiles MiniRocket once for each kind of array, which is not to be timed."""
-    signals, labels, *_ = parts
-    few = np.concatenate([np.flatnonzero(labels == label)[:2] for label in np.unique(labels)[:2]])
-    for learner in learners(0):
-        learner.fit(signals[few], labels[few])
-
-
 def measure() -> str:
     paths = sorted(Path(os.environ.get("MARK1_DATA", ""), "signals").glob("*.npz"))
     if not paths:
         return "## Signals\n\nNot measured: it needs sensor sets in `$MARK1_DATA/signals/*.npz`."
     lines, results = [], []
     for path in paths:
-        _warm_up(parts := read(path))
+        parts = read(path)
+        # numba compiles MiniRocket for each type and layout of array, which is not to be timed.
+        for learner in learners(0):
+            learner.fit(*parts[:2])
         results.append([[trial(each, parts) for each in learners(s)] for s in range(SEEDS)])
         scores, seconds = np.mean(results[-1], 0).T
         shape = " x ".join(f"{size:,}" for size in parts[0].shape)
