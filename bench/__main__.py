@@ -18,8 +18,9 @@ PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 INTRODUCTION = """\
 # Benchmarks
 
-`make bench` writes this page, in about two hours of one core, and `python -m bench SECTION` rewrites
-one section. MNIST comes from `$MARK1_DATA/mnist` if that is set, and is downloaded otherwise.
+`make bench` writes this page, in about two hours of one core, and `python -m bench SECTION`
+rewrites one section. MNIST comes from `$MARK1_DATA/mnist` if that is set, and is downloaded
+otherwise.
 
 Nothing here was measured on a physical board, and energy was not measured. A rate on a chip is a
 clock that closed timing, divided by the cycles that the simulated gateware counted.
