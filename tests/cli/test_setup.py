@@ -53,6 +53,7 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.glob("*/*")}
 
 
+@pytest.mark.slow
 def test_setup_readies_all_that_it_can_and_a_second_run_does_the_rest(cache, mirror, capsys):
     lost = mirror / "mnist" / FILES[-1]
     hidden = lost.rename(mirror / "hidden")

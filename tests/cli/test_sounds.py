@@ -42,7 +42,7 @@ def test_sounds_and_other_data_are_not_taken_for_each_other(words):
         "predict words.mark1 digits --on model"
     )
     assert "the data holds sounds" in refusal("train words --design mnist --on model")
-    assert "this data holds sounds" in refusal("train words --design adaline --on model")
+    assert "does not take sounds" in refusal("train words --design adaline --on model")
     assert 'has the input kind "sound"' in refusal("train digits --design words --on model")
     assert "is one sound" in refusal("train quiet.wav --on model")
 

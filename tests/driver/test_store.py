@@ -167,7 +167,7 @@ class DyingHost:
         self.left = min(self.left, count)
 
 
-@pytest.mark.parametrize("power_cut", [False, True])
+@pytest.mark.parametrize("power_cut", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_write_that_is_cut_off_leaves_the_bitstream_whole_and_the_store_stale(power_cut):
     old, new = ([(pictures[:100], labels[:100])] for pictures, labels in (SAMPLES, OTHERS))
     flash = VirtualFlash()

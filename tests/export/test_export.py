@@ -50,6 +50,7 @@ def test_a_design_becomes_one_file_that_passes_its_testbench_and_lint(workplace)
     assert (exported("--design odd.toml --name my_core") / "my_core.v").read_text() == verilog
 
 
+@pytest.mark.slow
 def test_two_cores_share_a_project_even_if_they_are_named_as_their_parts_are(workplace):
     exported("--design tiny.toml --name core")
     folder = exported("--design digits --name axi")
