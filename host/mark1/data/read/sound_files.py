@@ -39,24 +39,26 @@ def is_sound(path: Path) -> bool:
 def read_sounds(root: Path, files: list[Path]) -> Sounds:
     clips, size = np.empty(len(files), object), 0
     silent, reach = np.empty(len(files), np.bool_), np.empty((len(files), 2), np.int64)
-    failures: dict[Path, DataError] = {}
+    failure, unread = None, list[Path]()
     for number, file in enumerate(files):
         try:
             wave, rate = _decode(root / file)
         except DataError as error:
-            failures[file] = error
+            # Only the first is kept, since an error holds on to what was decoded.
+            failure = failure or error
+            unread.append(file)
             continue
         clips[number] = _readings(wave, rate)
         levels = band_levels(with_silence(clips[number], 0), filter_bank(_SURVEY_BANDS))
-        silent[number], reach[number] = _is_silent(wave, rate, levels), _reach(levels)
+        loud = loudness(np.pad(levels, ((1, 1), (0, 0))))
+        silent[number], reach[number] = _is_silent(wave, rate, levels, loud), _reach(loud)
         size += clips[number].nbytes
         check_folder_size(root, size, number + 1, len(files))
-    if failures:
-        (_, first), *others = failures.items()
-        if others:
-            names = listed([file for file, _ in others], 5)
-            first.add_note(f"{len(others):,} more file(s) cannot be read either ({names}).")
-        raise first
+    if failure:
+        if others := unread[1:]:
+            names = listed(others, 5)
+            failure.add_note(f"{len(others):,} more file(s) cannot be read either ({names}).")
+        raise failure
     return Sounds(clips, np.array([file.as_posix() for file in files], object), silent, reach, root)
 
 
@@ -113,8 +115,7 @@ def _readings(wave: Array, rate: int) -> Array:
     return readings.astype(np.int16)
 
 
-def _is_silent(wave: Array, rate: int, levels: Array) -> bool:
-    loud = _loudness_of_each(levels)
+def _is_silent(wave: Array, rate: int, levels: Array, loud: Array) -> bool:
     if loud.max(initial=0) < FAINTEST:
         return True
     # Zeros at the ends are padding, beside which a room's noise would seem to be a sound.
@@ -129,12 +130,7 @@ def _is_silent(wave: Array, rate: int, levels: Array) -> bool:
     return bool(steady or len(np.unique(wave)) <= _DITHER_VALUES)
 
 
-def _reach(levels: Array) -> tuple[int, int]:
+def _reach(loud: Array) -> tuple[int, int]:
     """How many rows a sound goes on for before and after its loudest."""
-    loud = _loudness_of_each(levels)
     peak, heard = loud.argmax(), np.flatnonzero(loud > loud.max() - QUIET)
     return peak - heard[0], heard[-1] - peak
-
-
-def _loudness_of_each(levels: Array) -> Array:
-    return loudness(np.pad(levels, ((1, 1), (0, 0))))
