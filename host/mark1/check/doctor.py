@@ -10,6 +10,7 @@ import numpy as np
 
 from mark1 import boards
 from mark1.backends.finding import SeveralBoards, board_ports, connect
+from mark1.backends.learner import ignore
 from mark1.backends.standalone import connect_standalone
 from mark1.boards.flashing import programmer_of
 from mark1.boards.programmer import PROGRAM
@@ -163,9 +164,7 @@ class Doctor:
         baud = self._find_baud(bauds)
         if self._link is None:
             with suppress(LinkError):
-                connect_standalone(self._place, self._baud, self._board, lambda _: None, 1)[
-                    1
-                ].close()
+                connect_standalone(self._place, self._baud, self._board, ignore, 1)[1].close()
                 self._works_alone = True
                 return "it answers as a board that works alone"
             if isinstance(self._silence, Noise):
@@ -190,7 +189,7 @@ class Doctor:
     def _find_baud(self, bauds: list[int]) -> int | None:
         for baud in bauds:
             try:
-                _, self._link = connect(self._place, baud, self._board, lambda _: None)
+                _, self._link = connect(self._place, baud, self._board, ignore)
                 return baud
             except SeveralBoards as error:
                 raise _Fault("several boards answer", error) from error

@@ -4,6 +4,7 @@ import argparse
 import shlex
 from contextlib import closing, suppress
 
+from mark1.backends.learner import ignore
 from mark1.backends.standalone import connect_standalone
 from mark1.boards import FpgaBoard
 from mark1.check.proof import RELOAD, wait_for_design
@@ -80,7 +81,7 @@ def _ask_before_loading(start: Start, on: str, board: FpgaBoard) -> None:
     """While the design that was taught still runs, its samples are one `mark1 pull` away."""
     link = None
     with suppress(LinkError):
-        _, link = connect_standalone(on, None, board, lambda _: None, rounds=1)
+        _, link = connect_standalone(on, None, board, ignore, rounds=1)
     if link:
         with closing(link):
             _refuse_to_forget(link, start)
