@@ -18,7 +18,7 @@ PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 INTRODUCTION = """\
 # Benchmarks
 
-`make bench` writes this page, in about two hours of one core, and `python -m bench SECTION`
+`make bench` writes this page, which takes well over an hour, and `python -m bench SECTION`
 rewrites one section. MNIST comes from `$MARK1_DATA/mnist` if that is set, and is downloaded
 otherwise.
 
